@@ -203,10 +203,26 @@ def l1_logistic(data, alpha=0.02):
     return Race(lambda: fs.l1_selection(data.X, data.y, alpha), peers, same_coefficients)
 
 
-def elastic_net(data):
-    models = {"scikit-learn": linear.ElasticNet(0.05), "skglm": skglm.ElasticNet(0.05)}
+def elastic_net(data, alpha=0.05):
+    models = {"scikit-learn": linear.ElasticNet(alpha), "skglm": skglm.ElasticNet(alpha)}
     peers = {name: lambda m=m: m.fit(scaled(data.X), data.amount) for name, m in models.items()}
-    return Race(lambda: fs.l1_selection(data.X, data.amount, 0.05, 0.5), peers, same_coefficients)
+    return Race(lambda: fs.l1_selection(data.X, data.amount, alpha, 0.5), peers, same_coefficients)
+
+
+def l1_cross_validated(data, l1_ratio=1.0, is_classes=False):
+    """The peer gets our grid. Ours also refits each alpha's columns, and so keeps less noise."""
+    X, y = data.X, data.y if is_classes else data.amount
+    alphas = fs.l1_selection(X, y, l1_ratio=l1_ratio).history["alpha"].to_numpy()
+    if is_classes:
+        settings = {"l1_ratios": [1], "solver": "liblinear", "scoring": "neg_log_loss"}
+        model = linear.LogisticRegressionCV(Cs=1 / (alphas * len(X)), **settings)
+    else:
+        model = linear.ElasticNetCV(alphas=alphas, l1_ratio=l1_ratio)
+    return Race(
+        lambda: fs.l1_selection(X, y, l1_ratio=l1_ratio),
+        {"scikit-learn": lambda: model.fit(scaled(X), y).coef_.ravel() != 0},
+        lambda ours, mask: set() < set(ours.features) <= set(X.columns[mask]),
+    )
 
 
 def stability(data, is_classes, alpha=0.04):

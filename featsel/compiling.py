@@ -1,4 +1,4 @@
-"""How the three hot loops are compiled: counting, finding neighbours and growing trees."""
+"""How the hot loops are compiled: counting, finding neighbours, growing trees and L1 fits."""
 
 from collections.abc import Callable
 from typing import Any

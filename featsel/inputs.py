@@ -152,7 +152,8 @@ def _look_like_classes(distinct: np.ndarray, n_rows: int) -> bool:
 def as_numbers(table: pd.DataFrame) -> np.ndarray:
     """The table as floats, for methods that need numbers. It may be a view: never write to it."""
     table, kinds = _with_kinds(table)
-    if text := [j for j, kind in enumerate(kinds) if kind not in NUMBER_KINDS]:
+    if kinds.strip(NUMBER_KINDS):
+        text = [kind not in NUMBER_KINDS for kind in kinds]
         raise ValueError(
             f"This method needs numbers, but columns {name_some(table.columns[text])} hold text, "
             "categories or dates. Encode them (pd.get_dummies), drop them, or use a method that "
@@ -178,10 +179,10 @@ def as_mixed(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """
     table, kinds = _with_kinds(table)
     is_category = np.array([kind not in NUMBER_KINDS + TIME_KINDS for kind in kinds])
-    if all(kind in NUMBER_KINDS for kind in kinds):
-        values = table.to_numpy(dtype=float)
-    else:
+    if kinds.strip(NUMBER_KINDS):
         values = np.array([_column_as_floats(column) for _, column in table.items()]).T
+    else:
+        values = table.to_numpy(dtype=float)
     if _may_have_gaps(values):
         _refuse_infinities(values, table.columns)
     return values, is_category
@@ -196,10 +197,11 @@ def _column_as_floats(column: pd.Series) -> np.ndarray:
     return np.where(codes < 0, np.nan, codes)
 
 
-def _with_kinds(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Give a type to columns of objects that are all numbers or dates, and list the kinds."""
+def _with_kinds(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """Give a type to columns of objects that are all numbers or dates, and spell out the kinds."""
     types = table.dtypes.tolist()
-    if any(dtype.kind == "O" and isinstance(dtype, np.dtype) for dtype in types):
+    kinds = "".join([dtype.kind for dtype in types])
+    if "O" in kinds and any(dtype.kind == "O" and isinstance(dtype, np.dtype) for dtype in types):
         table = table.convert_dtypes()
         for place, (_, column) in enumerate(table.items()):
             held = infer_dtype(column) if column.dtype == object else None
@@ -207,10 +209,9 @@ def _with_kinds(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
                 table.isetitem(place, pd.to_datetime(column, utc=True))
             elif held == "decimal":  # as databases give their exact numbers
                 table.isetitem(place, pd.to_numeric(column))
-        types = table.dtypes.tolist()
-    kinds = [dtype.kind for dtype in types]
+        kinds = "".join([dtype.kind for dtype in table.dtypes])
     if "c" in kinds:
-        columns = table.columns[np.array(kinds) == "c"]
+        columns = table.columns[[kind == "c" for kind in kinds]]
         raise ValueError(f"Complex data not supported: see columns {name_some(columns)}.")
     return table, kinds
 

@@ -14,9 +14,10 @@ from featsel.folds import Fold, make_folds
 from featsel.inputs import Column, Seed, Table, Task, as_numbers, check_data, check_groups
 from featsel.l1_grid import Fitter, make_grid
 from featsel.l1_knots import follow_knots
-from featsel.l1_losses import Loss, make_design, make_loss, on_rows
-from featsel.l1_newton import empty_model
-from featsel.l1_penalty import check_alpha
+from featsel.l1_losses import make_design, make_loss, on_rows
+from featsel.l1_penalty import TOLERANCE, check_alpha
+from featsel.l1_squares import make_fitter
+from featsel.long_work import with_progress
 from featsel.options import check_choice, check_range
 from featsel.scaling import standardised_rows
 from featsel.selection import Selection, as_scores, best_first, first_best
@@ -53,7 +54,7 @@ def lasso_path(
     if alphas is None and l1_ratio == 1 and not target.is_classes:
         grid, coefficients = follow_knots(standardised_rows(values), loss.targets[0])
     else:
-        fitter = Fitter(make_design(values), loss, l1_ratio)
+        fitter = make_fitter(make_design(values), loss, l1_ratio)
         if alphas is None:
             grid, path = fitter.path_by_entries(make_grid(fitter.design, loss, l1_ratio))
         else:
@@ -112,47 +113,57 @@ def l1_selection(
     check_range("l1_ratio", l1_ratio, 0, 1, open_low=True)
     check_choice("rule", rule, ["refit", "one_se", "minimum"])
     values, loss = as_numbers(table), make_loss(target)
-    design = make_design(values)
+    fitter = make_fitter(make_design(values), loss, l1_ratio, polish=alpha is not None)
     if alpha is None:
         check_groups(X, groups)
         folds = make_folds(cv, table, target, groups, random_state)
-        grid = make_grid(design, loss, l1_ratio)
-        path = Fitter(design, loss, l1_ratio).path(grid)
-        history, n_fits = _cross_validate(values, loss, l1_ratio, grid, folds, rule)
-        history["n_kept"] = path[:, :, :-1].any(axis=1).sum(axis=1)
+        grid = make_grid(fitter.design, loss, l1_ratio)
+        path = fitter.path(grid)
+        history, n_fits = _cross_validate(fitter, values, grid, folds, rule)
         chosen = _choose(history, rule)
-        alpha, weights, n_fits = grid[chosen], path[chosen], n_fits + len(grid)
+        fitter.polish = True
+        alpha, n_fits = grid[chosen], n_fits + len(grid)
+        weights = path[chosen] = fitter.fit(alpha, path[chosen])
+        history["n_kept"] = path[:, :, :-1].any(axis=1).sum(axis=1)
     else:
         check_alpha(alpha)
-        weights = Fitter(design, loss, l1_ratio, once=True).fit(alpha, empty_model(design, loss))
-        history, n_fits = None, 1
+        weights, history, n_fits = fitter.fit(alpha, fitter.empty), None, 1
     sizes = np.abs(weights[:, :-1]).sum(axis=0)
-    kept = table.columns[best_first(sizes)[: np.count_nonzero(sizes)]].tolist()
+    order = best_first(sizes, tie=TOLERANCE)  # the solver cannot tell closer weights apart
+    kept = table.columns[order[: np.count_nonzero(sizes)]].tolist()
     scores = as_scores(sizes, table, "absolute coefficient")
     return Selection(kept, scores, history, alpha=float(alpha), n_fits=n_fits)
 
 
 def _cross_validate(
-    values: np.ndarray, loss: Loss, l1_ratio: float, grid: np.ndarray, folds: list[Fold], rule: str
+    whole: Fitter, values: np.ndarray, grid: np.ndarray, folds: list[Fold], rule: str
 ) -> tuple[pd.DataFrame, int]:
     """Each alpha's mean held-out loss with its standard error, and the number of fits."""
     losses, n_fits = [], 0
-    for train, test in folds:
+    for train, test in with_progress(folds, "Folds", len(folds)):
         if len(test):  # a splitter with few groups can leave a fold empty
-            design = make_design(values, train)
-            fitter = Fitter(design.take(train, 1), on_rows(loss, train), l1_ratio)
+            fitter, held_out = whole.for_fold(values, train, test)
             path = fitter.path(grid)
             n_fits += len(grid)
             if rule == "refit":
-                path, n_refits = fitter.refit(path)
+                path, n_refits = _refit(fitter, path)
                 n_fits += n_refits
-            losses.append(on_rows(loss, test).measure(path @ design.take(test, 1))[0])
+            outputs = (np.concatenate(path) @ held_out).reshape(len(grid), -1, len(test))
+            losses.append(on_rows(whole.loss, test).measure(outputs)[0])
     if not losses:
         raise ValueError("cv held out no rows, so there is nothing to choose alpha by.")
     # One split has no spread, so its standard error counts as 0.
     error = np.std(losses, axis=0) / np.sqrt(max(len(losses) - 1, 1))
     columns = {"alpha": grid, "loss": np.mean(losses, axis=0), "standard_error": error}
     return pd.DataFrame(columns), n_fits
+
+
+def _refit(fitter: Fitter, path: np.ndarray) -> tuple[np.ndarray, int]:
+    """Each alpha's columns fitted afresh, and how many different sets of columns there were."""
+    in_use = np.count_nonzero(path, axis=1) > 0
+    in_use[:, -1] = True
+    is_new = np.append(True, (in_use[1:] != in_use[:-1]).any(axis=1))
+    return fitter.refit(in_use[is_new])[is_new.cumsum() - 1], int(is_new.sum())
 
 
 def _choose(history: pd.DataFrame, rule: str) -> int:

@@ -1,13 +1,15 @@
-"""L1 fits along a falling grid of alphas, each started from the one before."""
+"""L1 fits along a falling grid of alphas, each started from those before it."""
+
+from itertools import count
 
 import numpy as np
 
-from featsel.l1_losses import Loss, SquaredLoss, gram_matrix
-from featsel.l1_newton import empty_model, minimise, minimise_quadratic
+from featsel.l1_losses import Loss, make_design, on_rows
+from featsel.l1_newton import empty_model, minimise
 from featsel.l1_penalty import TOLERANCE, Penalty
+from featsel.long_work import with_progress
 
 N_ALPHAS = 50
-FEW_COLUMNS = 64  # up to here, a Gram matrix pays for itself in a single fit
 
 
 def make_grid(design: np.ndarray, loss: Loss, l1_ratio: float) -> np.ndarray:
@@ -23,56 +25,55 @@ def make_grid(design: np.ndarray, loss: Loss, l1_ratio: float) -> np.ndarray:
 
 
 class Fitter:
-    """Fits one design and loss at many alphas, or just `once`."""
+    """Fits one design and loss at many alphas. `polish` is for weights that a user will see."""
 
-    def __init__(self, design: np.ndarray, loss: Loss, l1_ratio: float, once: bool = False) -> None:
-        self.design, self.loss, self.l1_ratio = design, loss, l1_ratio
-        n_rows = design.shape[1]
-        # Least squares is its own quadratic, so a tall table's rows need reading only once.
-        most_columns = min(n_rows, FEW_COLUMNS) if once else n_rows
-        self.is_quadratic = isinstance(loss, SquaredLoss) and len(design) <= most_columns
-        if self.is_quadratic:
-            self.gram = gram_matrix(design)
-            self.covariances = design @ loss.targets[0] / n_rows
+    def __init__(self, design: np.ndarray, loss: Loss, l1_ratio: float, polish: bool) -> None:
+        self.design, self.loss, self.l1_ratio, self.polish = design, loss, l1_ratio, polish
+        self.empty, self.n_rows = empty_model(design, loss), design.shape[1]
 
     def fit(self, alpha: float, start: np.ndarray) -> np.ndarray:
         penalty = Penalty(alpha, self.l1_ratio, start.shape)
-        if not self.is_quadratic:
-            return minimise(self.design, self.loss, penalty, start)
-        hessian = self.gram + np.diag(penalty.l2[0])
-        slopes = hessian @ start[0] - self.covariances
-        tolerance = penalty.tolerance(self.loss.scale)
-        return minimise_quadratic(hessian, slopes, penalty.l1[0], start[0], tolerance)[None]
+        return minimise(self.design, self.loss, penalty, start, self.polish)
+
+    def for_fold(
+        self, values: np.ndarray, train: np.ndarray, test: np.ndarray
+    ) -> tuple["Fitter", np.ndarray]:
+        """A fitter of the training rows, and the held-out rows' design on the same scale."""
+        design = make_design(values, train)
+        fitter = type(self)(design.take(train, 1), on_rows(self.loss, train), self.l1_ratio, False)
+        return fitter, design.take(test, 1)
 
     def path(self, alphas: np.ndarray) -> np.ndarray:
         """Weights of shape (alphas, outputs, columns + 1)."""
-        path = [empty_model(self.design, self.loss)]
-        for alpha in alphas:
-            path.append(self.fit(alpha, path[-1]))
+        path = [self.empty]
+        for step, alpha in enumerate(with_progress(alphas, "Alphas", len(alphas))):
+            start = path[-1]
+            if step >= 2 and alphas[step - 2] > alphas[step - 1]:
+                # The path is nearly straight, so go on along it, but stop a weight at zero.
+                onward = (alphas[step - 1] - alpha) / (alphas[step - 2] - alphas[step - 1])
+                guess = start + min(onward, 1) * (start - path[-2])
+                start = guess * (guess * start > 0)
+            path.append(self.fit(alpha, start))
         return np.array(path[1:])
 
-    def refit(self, path: np.ndarray) -> tuple[np.ndarray, int]:
-        """Each fit's columns fitted afresh under a light ridge (C = 1), and the fits it took."""
-        in_use = np.count_nonzero(path, axis=1) > 0
-        in_use[:, -1] = True
-        refitted, n_fits = np.zeros_like(path), 0
-        weights = empty_model(self.design, self.loss)
-        for step, columns in enumerate(in_use):
-            if step == 0 or (columns != in_use[step - 1]).any():
-                start = weights[:, columns]
-                ridge = Penalty(1 / self.design.shape[1], 0.0, start.shape)
-                weights = np.zeros_like(weights)
-                weights[:, columns] = minimise(self.design[columns], self.loss, ridge, start)
-                n_fits += 1
-            refitted[step] = weights
-        return refitted, n_fits
+    def refit(self, in_use: np.ndarray) -> np.ndarray:
+        """For each row of flags, those columns' weights under a light ridge (C = 1) alone."""
+        refitted = [self.empty]
+        for columns in with_progress(in_use, "Refits", len(in_use)):
+            start, weights = refitted[-1][:, columns], np.zeros(self.empty.shape)
+            ridge = Penalty(1 / self.n_rows, 0.0, start.shape)
+            weights[:, columns] = minimise(self.design[columns], self.loss, ridge, start, False)
+            refitted.append(weights)
+        return np.array(refitted[1:])
 
     def path_by_entries(self, grid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The grid's path, with alphas added until columns first enter one at a time, or tie."""
-        alphas, path = [grid[0]], [empty_model(self.design, self.loss)]
+        alphas, path = [grid[0]], [self.empty]
         seen = np.zeros(len(self.design) - 1, dtype=bool)
         pending = list(zip(grid, self.path(grid), strict=True))[:0:-1]
+        ticks = with_progress(count(), "Entries")
         while pending:
+            next(ticks)
             alpha, weights = pending[-1]
             in_use = weights[:, :-1].any(axis=0)
             if (in_use & ~seen).sum() > 1 and alphas[-1] > alpha * (1 + 10 * TOLERANCE):

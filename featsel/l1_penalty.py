@@ -13,6 +13,9 @@ from featsel.options import check_range
 TOLERANCE = 1e-6
 # Slopes below this share of the target's scale are lost in rounding.
 ROUNDING = 1e-11
+# While slopes are wrong by more than this share, a step need not be worked out precisely.
+ROUGH = 1e-2
+FEWEST_NEWCOMERS = 20
 
 
 class Penalty:
@@ -28,8 +31,11 @@ class Penalty:
     def value(self, weights: np.ndarray) -> float:
         return float(np.vdot(self.l1, np.abs(weights)) + np.vdot(self.l2, weights**2) / 2)
 
-    def tolerance(self, target_scale: float) -> float:
-        return max(TOLERANCE * self.strength, ROUNDING * target_scale)
+    def tolerance(self, target_scale: float, polish: bool) -> float:
+        """A fit that only casts a vote or earns a held-out loss needs no `polish`: at a small alpha
+        it may be up to 100 times as loose."""
+        size = self.strength if polish else min(target_scale, 100 * self.strength)
+        return max(TOLERANCE * size, ROUNDING * target_scale)
 
 
 def violation(weights: np.ndarray, slopes: np.ndarray, l1: np.ndarray) -> np.ndarray:
@@ -39,6 +45,15 @@ def violation(weights: np.ndarray, slopes: np.ndarray, l1: np.ndarray) -> np.nda
     cancels the slope of each non-zero weight, and outweighs the slope of each zero one.
     """
     return np.abs(slopes + l1 * np.sign(weights)) - l1 * (weights == 0)
+
+
+def most_wanted(weights: np.ndarray, violations: np.ndarray) -> np.ndarray:
+    """Flags for the zero weights that most want to move: enough to double the others."""
+    waiting = np.where(weights == 0, violations, 0)
+    room = max(FEWEST_NEWCOMERS, int(np.count_nonzero(weights)))
+    # Just under the last to be admitted, so that rounding cannot part a column from its duplicate.
+    bar = 0.99 * np.partition(waiting, -room, axis=None)[-room] if waiting.size > room else 0
+    return waiting > max(bar, 0)
 
 
 def check_alpha(alpha: Any) -> None:

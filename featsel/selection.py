@@ -65,11 +65,11 @@ def first_best(scores: np.ndarray, rounding: float = 0.0) -> int:
     return int(np.argmax(scores >= top - slack))
 
 
-def best_first(scores: np.ndarray) -> np.ndarray:
+def best_first(scores: np.ndarray, tie: float = TIE) -> np.ndarray:
     """Positions from the highest score to the lowest; tied scores keep their order."""
     order = np.argsort(-scores, kind="stable")
     falling = scores[order]
-    is_lower = falling[1:] < falling[:-1] * (1 - TIE * np.sign(falling[:-1]))
+    is_lower = falling[1:] < falling[:-1] * (1 - tie * np.sign(falling[:-1]))
     if is_lower.all():
         return order
     return order[np.lexsort((order, np.concatenate([[0], np.cumsum(is_lower)])))]

@@ -6,10 +6,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from featsel.inputs import Column, Seed, Table, Target, Task, as_numbers, check_data
-from featsel.l1_grid import Fitter
 from featsel.l1_losses import Loss, make_design, make_loss, on_rows
 from featsel.l1_newton import empty_model, minimise
 from featsel.l1_penalty import Penalty, check_alpha
+from featsel.l1_squares import make_fitter
+from featsel.long_work import with_progress
 from featsel.options import check_count, check_range
 from featsel.selection import Selection, as_scores, best_first
 
@@ -65,10 +66,12 @@ def stability_selection(
         alpha = level / l1_ratio
     check_alpha(alpha)
     # Every half's answer is near the whole table's, so each starts from there.
-    start = Fitter(design, loss, l1_ratio, once=True).fit(alpha, start)
+    start = make_fitter(design, loss, l1_ratio).fit(alpha, start)
     votes = np.zeros(table.shape[1])
-    for rows in _halves(target, n_resamples, np.random.default_rng(random_state)):
-        half = Fitter(make_design(values.take(rows, 0)), on_rows(loss, rows), l1_ratio, once=True)
+    halves = _halves(target, n_resamples, np.random.default_rng(random_state))
+    for rows in with_progress(halves, "Halves", n_resamples):
+        design = make_design(values.take(rows, 0))
+        half = make_fitter(design, on_rows(loss, rows), l1_ratio, polish=False)
         votes += half.fit(alpha, start)[:, :-1].any(axis=0)
     shares = votes / n_resamples
     kept = table.columns[best_first(shares)[: np.count_nonzero(shares >= threshold)]].tolist()
