@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from featsel.counting import as_bytes
 from featsel.inputs import Target, as_mixed
 from featsel.options import check_choice, check_count
 from featsel.scaling import BLOCK_CELLS
@@ -20,10 +21,9 @@ def table_codes(table: pd.DataFrame, bins: Bins, strategy: Strategy = "quantile"
     """
     n_bins = _count_bins(bins, len(table), strategy)
     if set(table.dtypes.to_numpy()) == {np.dtype(np.int64)}:
-        integers = table.to_numpy().T
-        # Small whole numbers are codes already. Read as unsigned, a negative one is huge.
-        if integers.view(np.uint64).max() < n_bins:
-            return np.ascontiguousarray(integers)
+        narrow, highest = as_bytes(table.to_numpy().ravel(order="F"))
+        if highest < min(n_bins, 256):  # small whole numbers are codes already
+            return narrow.reshape(table.shape[::-1])
     values, is_category = as_mixed(table)
     codes = _number_codes(values.T, n_bins, strategy)
     codes[is_category] = np.nan_to_num(values.T[is_category] + 1)

@@ -4,22 +4,32 @@ import numpy as np
 
 from featsel.compiling import compiled
 
+# Adding to a cell must wait for the last addition to it. Columns that take turns seldom wait.
+TOGETHER = 4
+
 
 @compiled
-def contingency_tables(codes: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """counts[j, a, b] is the number of rows in which column j has code a and `other` has code b."""
+def contingency_tables(codes: np.ndarray, other: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """counts[j, a, b] is the number of rows in which column j has code a and `other` has code b.
+
+    The `shape` of a table must have room for every code.
+    """
     n_columns, n_rows = codes.shape
-    counts = np.zeros((n_columns, highest(codes.ravel()) + 1, highest(other) + 1), dtype=np.int64)
-    for column in range(n_columns):
-        table, own = counts[column], codes[column]
+    counts = np.zeros((n_columns, *shape), dtype=np.int64)
+    for first in range(0, n_columns, TOGETHER):
+        tables, own = counts[first:], codes[first : first + TOGETHER]
         for row in range(n_rows):
-            table[np.uint32(own[row]), np.uint32(other[row])] += 1  # unsigned: no check for a < 0
+            for j in range(TOGETHER):
+                if j < len(own):  # unsigned below, which spares the check for a negative index
+                    tables[j, np.uint32(own[j, row]), np.uint32(other[row])] += 1
     return counts
 
 
 @compiled
-def highest(codes: np.ndarray) -> int:
-    top = 0
-    for place in range(len(codes)):
-        top = max(top, codes[place])
-    return top
+def as_bytes(integers: np.ndarray) -> tuple[np.ndarray, np.uint64]:
+    """The integers in a byte each, which is quicker to read again, and the highest of them."""
+    narrow, highest = np.empty(len(integers), dtype=np.uint8), np.uint64(0)
+    for place in range(len(integers)):
+        narrow[place] = integers[place]
+        highest = max(highest, np.uint64(integers[place]))  # a negative one counts as huge
+    return narrow, highest

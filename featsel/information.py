@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
+from math import prod
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from featsel.inputs import Column, Table, Task, check_column, check_data
 from featsel.scaling import divide_or_zero
 from featsel.selection import as_scores
 
-BLOCK_CELLS = 2**17  # codes that are counted at a time
+MOST_CODES, MOST_COUNTS = 2**24, 2**16  # in one block of columns
 
 
 def entropy(y: Column, *, bins: Bins = 10, task: Task = None) -> float:
@@ -123,7 +124,14 @@ def bits_of_tables(observed: np.ndarray) -> np.ndarray:
 def _for_each_table(
     statistic: Callable[[np.ndarray], np.ndarray], codes: np.ndarray, other: np.ndarray
 ) -> np.ndarray:
-    # A column has at most one code for each row, so this bounds the tables' size as well.
-    step = max(1, BLOCK_CELLS // len(other))
-    blocks = (codes[start : start + step] for start in range(0, len(codes), step))
-    return np.concatenate([statistic(contingency_tables(b, other)) for b in blocks])
+    highest, n_other = codes.max(axis=1), int(other.max()) + 1
+
+    def of_block(first: int, last: int) -> np.ndarray:
+        # A block's tables share a shape, so halving also keeps an ID from widening the others.
+        shape = int(highest[first:last].max()) + 1, n_other
+        width, middle = last - first, (first + last) // 2
+        if width > 1 and (width * len(other) > MOST_CODES or width * prod(shape) > MOST_COUNTS):
+            return np.concatenate([of_block(first, middle), of_block(middle, last)])
+        return statistic(contingency_tables(codes[first:last], other, shape))
+
+    return of_block(0, len(codes))

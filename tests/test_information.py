@@ -7,6 +7,7 @@ from scipy import stats
 from sklearn.metrics import mutual_info_score
 
 import featsel as fs
+from featsel import information
 
 seeds = st.integers(0, 10**6)
 
@@ -82,3 +83,22 @@ def test_an_outlier_changes_nothing():
 def test_chi_squared_treats_codes_as_names_not_counts():
     X = pd.DataFrame({"on": [1, 0, 0, 0], "off": [0, 1, 1, 1], "codes": [0, 2, 1, 1]})
     assert list(fs.chi_squared(X, [1, 1, 0, 0])) == pytest.approx([4 / 3, 4 / 3, 4])
+
+
+@pytest.mark.parametrize("top", [3, 9, 10, 255, 256, 259, -1, 2**40])
+@pytest.mark.parametrize("bins", [10, 300])
+def test_whole_numbers_score_as_the_same_floats_do(top, bins):
+    rng = np.random.default_rng(0)
+    X, y = rng.choice([0, 1, 3, top], size=(400, 7)), rng.integers(0, 3, 400)
+    scores = [fs.mutual_information(table, y, bins) for table in (X, X.astype(float))]
+    np.testing.assert_allclose(*scores)
+
+
+@pytest.mark.parametrize("n_columns", [1, 3, 4, 5, 23])
+def test_a_column_scores_the_same_in_any_block_and_beside_an_id(n_columns, monkeypatch):
+    monkeypatch.setattr(information, "MOST_COUNTS", 200)
+    rng = np.random.default_rng(n_columns)
+    X, y = pd.DataFrame(rng.integers(0, 5, (90, n_columns))), rng.integers(0, 3, 90)
+    X.insert(n_columns // 2, "id", np.arange(90).astype(str))
+    expected = [mutual_info_score(X[j], y) / np.log(2) for j in X]
+    np.testing.assert_allclose(fs.mutual_information(X, y), expected)
