@@ -15,8 +15,8 @@ Pairs: TypeAlias = tuple[np.ndarray, np.ndarray, np.ndarray]  # rows, their neig
 # A block of rows is cut to these sizes, which bound the memory and the wait after Ctrl-C.
 PAIRS_PER_BLOCK, DIFFERENCES_PER_BLOCK = 2**20, 2**28
 ROUGH_ERROR = 4 * float(np.finfo(np.float32).eps)  # bounds the rounding that a column adds
-PILES = 32
-TOGETHER = 4  # rows that use a column while it is in the processor's nearest cache
+PILES = 64
+TOGETHER = 8  # rows that use a column while it is in the processor's nearest cache
 
 
 class Space(NamedTuple):
@@ -26,6 +26,24 @@ class Space(NamedTuple):
     apart: np.ndarray  # for each column, the difference between values more than 1 apart
     squared: bool
     is_plain: np.ndarray  # for each column, whether it holds only numbers and no blank
+
+
+class Sketch(NamedTuple):
+    """The columns in float32, laid on their side, for a first rough look."""
+
+    plain: np.ndarray  # with columns of zeros added, so that they can be taken four at a time
+    mixed: np.ndarray
+    apart: np.ndarray  # for each mixed column
+
+
+def _sketch(space: Space, order: np.ndarray) -> Sketch:
+    columns = space.points.astype(np.float32).take(order, axis=0).T
+    is_plain = space.is_plain & (not space.squared)
+    n_plain = np.count_nonzero(is_plain)
+    plain = np.zeros((n_plain + -n_plain % 4, len(order)), np.float32)
+    plain[:n_plain] = columns[is_plain]
+    mixed = np.ascontiguousarray(columns[~is_plain])
+    return Sketch(plain, mixed, space.apart[~is_plain].astype(np.float32))
 
 
 @compiled
@@ -45,13 +63,13 @@ def neighbor_pairs(
     n_rows, n_columns = space.points.shape
     order = np.argsort(classes, kind="stable")  # each class becomes one stretch of rows
     edges = np.concatenate([[0], np.cumsum(np.bincount(classes))])
-    columns = np.take(space.points.T.astype(np.float32, order="C"), order, axis=1)
+    sketch = _sketch(space, order)
     places = np.argsort(order)[visited]  # where the visited rows stand in that order
     size = max(1, min(PAIRS_PER_BLOCK, DIFFERENCES_PER_BLOCK // n_columns) // n_rows)
     blocks = [places[start : start + size] for start in range(0, len(places), size)]
 
     def pair_up(block: np.ndarray) -> Pairs:
-        return _pair_up(space, columns, order, edges, block, min(count, n_rows))
+        return _pair_up(space, sketch, order, edges, block, min(count, n_rows))
 
     return share_out(pair_up, blocks, "Finding neighbours", in_threads=len(blocks) > 4)
 
@@ -59,51 +77,60 @@ def neighbor_pairs(
 @compiled
 def _pair_up(
     space: Space,
-    columns: np.ndarray,
+    sketch: Sketch,
     order: np.ndarray,
     edges: np.ndarray,
     block: np.ndarray,
     count: int,
 ) -> Pairs:
-    """`block` and `edges` count places in `columns`, and `order` turns places into rows."""
+    """`block` and `edges` count places in the sketch, and `order` turns places into rows."""
     room = len(block) * len(order)  # every row may tie with every other
     rows, others, votes = np.empty(room, np.intp), np.empty(room, np.intp), np.empty(room)
-    used = 0
+    used, n_columns = 0, len(space.apart)
     for i, place in enumerate(block):
         if i % TOGETHER == 0:
-            distances = _rough_distances(space, columns, block[i : i + TOGETHER])
+            distances = _rough_distances(space, sketch, block[i : i + TOGETHER])
         row, rough = order[place], distances[i % TOGETHER]
         for label in range(len(edges) - 1):
             first, last = edges[label], edges[label + 1]
             wanted = min(count, last - first - (first <= place < last))
             if wanted == 0:  # a row alone in its class has no hit
                 continue
-            close = first + _shortlist(rough[first:last], wanted, len(columns))
+            close = first + _shortlist(rough[first:last], wanted, n_columns)
             new = slice(used, used + len(close))
             rows[new], others[new], votes[new] = row, order[close], 1 / wanted
             if len(close) > wanted:  # too close to call in float32
-                votes[new] = _share_votes(_distances(space, row, others[new]), wanted, len(columns))
+                votes[new] = _share_votes(_distances(space, row, others[new]), wanted, n_columns)
             used += len(close)
     return rows[:used], others[:used], votes[:used]
 
 
 @compiled
-def _rough_distances(space: Space, columns: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """From a few rows to all, in float32 and a column at a time, so the CPU does many at once."""
-    distances = np.zeros((len(places), columns.shape[1]), np.float32)
-    for j in range(len(columns)):
-        column, apart, squared = columns[j], np.float32(space.apart[j]), space.squared
-        is_plain = not squared and space.is_plain[j]
-        for i in range(len(places)):
-            own, totals = column[places[i]], distances[i]
-            if is_plain:  # the usual column, which is worth a loop with no choice inside it
-                for other in range(len(totals)):
-                    totals[other] += abs(own - column[other])
-            else:
-                for other in range(len(totals)):
-                    totals[other] += difference(own, column[other], apart, squared)
-    for i in range(len(places)):
-        distances[i, places[i]] = np.inf  # a row is not its own neighbour
+def _rough_distances(space: Space, sketch: Sketch, places: np.ndarray) -> np.ndarray:
+    """From a few rows to all, in float32 and by columns, so that the CPU does many at once."""
+    plain, mixed, apart = sketch
+    distances = np.zeros((len(places), plain.shape[1]), np.float32)
+    for j in range(0, len(plain), 4):  # the usual columns, worth a loop with no choice inside it
+        a, b, c, d = plain[j], plain[j + 1], plain[j + 2], plain[j + 3]
+        for i, place in enumerate(places):
+            own_a, own_b, own_c, own_d, totals = (
+                a[place],
+                b[place],
+                c[place],
+                d[place],
+                distances[i],
+            )
+            for other in range(len(totals)):
+                first_two = abs(own_a - a[other]) + abs(own_b - b[other])
+                totals[other] += first_two + (abs(own_c - c[other]) + abs(own_d - d[other]))
+    for j in range(len(mixed)):
+        column, far, squared = mixed[j], apart[j], space.squared
+        for i, place in enumerate(places):
+            own, totals = column[place], distances[i]
+            for other in range(len(totals)):
+                totals[other] += difference(own, column[other], far, squared)
+    for i, place in enumerate(places):
+        distances[i, place] = np.inf  # a row is not its own neighbour
     return distances
 
 
@@ -116,21 +143,22 @@ def _shortlist(rough: np.ndarray, count: int, n_columns: int) -> np.ndarray:
         dealt = rough[start : start + len(winners)]
         for pile in range(len(dealt)):
             winners[pile] = min(winners[pile], dealt[pile])
-    close = _places_within(rough, _nth_smallest(winners, count), n_columns)
+    reach = _with_rounding(_nth_smallest(winners, count), n_columns)
+    places, found = np.empty(len(rough), np.intp), 0
+    for pile in range(len(winners)):
+        if winners[pile] <= reach:  # most piles need no second look
+            for place in range(pile, len(rough), len(winners)):
+                places[found] = place
+                found += rough[place] <= reach
+    close = places[:found]
     few = rough[close]
-    return close[_places_within(few, _nth_smallest(few, count), n_columns)]
+    return close[few <= _with_rounding(_nth_smallest(few, count), n_columns)]
 
 
 @compiled
-def _places_within(rough: np.ndarray, reach: float, n_columns: int) -> np.ndarray:
-    """Where the rough distances are at most `reach`, allowing for their rounding."""
-    limit = np.float32(reach + ROUGH_ERROR * n_columns * (1 + reach))
-    places, found = np.empty(len(rough), np.intp), 0
-    for place in range(len(rough)):
-        if rough[place] <= limit:
-            places[found] = place
-            found += 1
-    return places[:found]
+def _with_rounding(reach: float, n_columns: int) -> np.float32:
+    """The largest rough distance whose true one may be no more than that of `reach`."""
+    return np.float32(reach + ROUGH_ERROR * n_columns * (1 + reach))
 
 
 @partial(compiled, fastmath={"reassoc"})  # the sum may be taken in any order
