@@ -9,10 +9,12 @@ import pandas as pd
 from sklearn.metrics import check_scoring
 
 from featsel.inputs import Column, Seed, Table, check_data, positions_of
+from featsel.long_work import with_progress
 from featsel.options import check_count
-from featsel.permutation_batches import batched_drops, predicts_row_by_row
+from featsel.permutation_batches import batched_drops
 from featsel.permutation_linear import is_linear, linear_drops
-from featsel.permutation_metrics import scorer_name
+from featsel.permutation_metrics import METRICS, predictor, scorer_name
+from featsel.permutation_models import as_model_sees, predicts_row_by_row
 
 
 def permutation_importance(
@@ -64,15 +66,42 @@ def permutation_importance(
         return value
 
     drops = None
-    if (name := scorer_name(model, scoring)) and predicts_row_by_row(model):
-        score(data.copy())  # scikit-learn checks that the model, the rows and the scorer match
-        shortcut = linear_drops if is_linear(model, name) else batched_drops
-        drops = shortcut(model, data, target.given.to_numpy(), name, groups, orders)
-    if drops is None:
-        drops = plain_drops(score, data, groups, orders)
+    if name := scorer_name(model, scoring):
+        baseline = score(data.copy())  # scikit-learn checks that model, rows and scorer match
+        drops = _quick_drops(model, data, target.given.to_numpy(), name, baseline, groups, orders)
+    if drops is None:  # a copy is compact, and so is quicker to copy again
+        drops = plain_drops(score, data.copy(), groups, orders)
     constant = np.array([_is_constant(column.array) for _, column in table.items()])
     drops[:, [constant[columns].all() for columns in groups]] = 0
     return pd.DataFrame(drops, index=pd.RangeIndex(n_repeats, name="repeat"), columns=labels)
+
+
+def _quick_drops(
+    model: Any,
+    X: Any,
+    y: np.ndarray,
+    name: str,
+    baseline: float,
+    groups: list[list[int]],
+    orders: list[np.ndarray],
+) -> np.ndarray | None:
+    """The drops in a score that we can work out ourselves, or None if no shortcut is safe."""
+    X = as_model_sees(model, X)
+    # A batch rounds differently, and in a score that ranks rows, rounding decides the ties.
+    if predicts_row_by_row(model) and name != "roc_auc":
+        shortcut = linear_drops if is_linear(model, name) else batched_drops
+        return shortcut(model, X, y, name, groups, orders)
+    predict = predictor(model, name)
+
+    def score(rows: Any) -> float:
+        return float(METRICS[name](np.asarray(predict(rows))[None], y)[0])
+
+    # An unknown model may answer in a form that only scikit-learn's scorer understands.
+    usual = (len(y), len(np.unique(y))) if name == "neg_log_loss" else (len(y),)
+    if np.shape(predict(X.copy())) != usual or not np.isclose(score(X.copy()), baseline, atol=0):
+        return None
+    drops = plain_drops(score, X, groups, orders)
+    return drops if np.isfinite(drops).all() else None
 
 
 def plain_drops(
@@ -84,9 +113,8 @@ def plain_drops(
     """Shuffle, score, subtract. This is right for every model and every scorer."""
     baseline = score(X.copy())
     drops = np.empty((len(orders), len(groups)))
-    for repeat, order in enumerate(orders):
-        for group, columns in enumerate(groups):
-            drops[repeat, group] = baseline - score(shuffled(X, columns, order))
+    for repeat, group in with_progress(np.ndindex(drops.shape), "Shuffles", drops.size):
+        drops[repeat, group] = baseline - score(shuffled(X, groups[group], orders[repeat]))
     return drops
 
 
@@ -96,8 +124,10 @@ def shuffled(X: pd.DataFrame | np.ndarray, columns: list[int], order: np.ndarray
     for j in columns:
         if isinstance(X, np.ndarray):
             result[:, j] = X[order, j]
+        elif (column := X.iloc[:, j]).dtype == float:  # in place, which keeps the table one array
+            result.iloc[:, j] = column.to_numpy()[order]  # type: ignore[union-attr]
         else:
-            result.isetitem(j, X.iloc[order, j].set_axis(X.index))  # type: ignore[union-attr]
+            result.isetitem(j, column.take(order).set_axis(X.index))  # type: ignore[union-attr]
     return result
 
 

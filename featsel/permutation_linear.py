@@ -1,5 +1,6 @@
 """A linear model's output is a sum of one term for each column. A shuffle moves only that term."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,14 @@ from sklearn import linear_model as linear
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
+from featsel.long_work import with_progress
 from featsel.permutation_metrics import METRICS
+from featsel.scaling import BLOCK_CELLS
 
 AMOUNT_SCORES = [name for name in METRICS if name == "r2" or name.endswith("_error")]
+LABEL_SCORES = ["accuracy", "balanced_accuracy", "f1"]
 SCORES_OF = {
-    linear.LogisticRegression: ["accuracy", "f1", "neg_log_loss"],
+    linear.LogisticRegression: [*LABEL_SCORES, "neg_log_loss"],
     **dict.fromkeys([linear.LinearRegression, linear.Ridge, linear.RidgeCV], AMOUNT_SCORES),
     **dict.fromkeys([linear.Lasso, linear.LassoCV, linear.ElasticNet], AMOUNT_SCORES),
 }
@@ -54,16 +58,19 @@ def linear_drops(
     other_terms = weights @ values + intercepts - terms
     truth = pd.Index(last.classes_).get_indexer(y) if is_logistic else y
     scores = np.empty((len(orders), len(terms)))
-    for repeat, order in enumerate(orders):
-        outputs = terms.take(order, axis=2)
-        outputs += other_terms
-        if name in ["accuracy", "f1"]:
+    step = max(1, BLOCK_CELLS // terms[0].size)
+    jobs = list(product(range(0, len(terms), step), range(len(orders))))
+    for start, repeat in with_progress(jobs, "Shuffles", len(jobs)):
+        some = slice(start, start + step)
+        outputs = terms[some].take(orders[repeat], axis=2)
+        outputs += other_terms[some]
+        if name in LABEL_SCORES:
             predictions = _clear_winners(outputs, 2 * rounding)
         else:
             predictions = _probabilities(outputs) if is_logistic else outputs[:, 0]
         if predictions is None:
             return None
-        scores[repeat] = METRICS[name](predictions, truth)
+        scores[repeat, some] = METRICS[name](predictions, truth)
     return scores[:, :1] - scores[:, 1:]
 
 

@@ -40,4 +40,4 @@ def test_a_score_is_named_only_when_it_is_certain():
     assert scorer_name(make_pipeline(StandardScaler(), Strict()), None) is None
     assert scorer_name(GridSearchCV(Ridge(), {}, scoring="neg_max_error"), None) is None
     assert scorer_name(Ridge(), lambda model, X, y: 0) is None
-    assert scorer_name(LogisticRegression(), "roc_auc") is None
+    assert scorer_name(LogisticRegression(), "average_precision") is None

@@ -21,6 +21,7 @@ from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ri
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler, scale
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -33,7 +34,7 @@ pytestmark = pytest.mark.filterwarnings(
     "ignore::sklearn.exceptions.ConvergenceWarning", "ignore::scipy.linalg.LinAlgWarning"
 )
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
-CLASS_SCORES = [None, "f1", "neg_log_loss"]
+CLASS_SCORES = [None, "balanced_accuracy", "f1", "neg_log_loss"]
 
 
 def route(model, X, y, scoring=None, tolerance=1e-8, **options):
@@ -109,6 +110,41 @@ def test_classifiers_on_awkward_data(data, model, scoring, labels, scaled):
 def test_each_model_takes_its_route(model, expected, scoring):
     X, y, _ = make_running(60, n_noise=0)
     assert route(model.fit(X, y), X, y, scoring) == expected
+
+
+@quick
+@given(
+    awkward_data(),
+    st.sampled_from([LogisticRegression(), GaussianNB(), KNeighborsClassifier(3)]),
+    st.sampled_from(["roc_auc", *CLASS_SCORES[:2], "neg_log_loss"]),
+    st.sampled_from([[0, 1], [2, 1], ["b", "a"]]),
+)
+def test_our_scores_in_the_plain_loop(data, model, scoring, labels):
+    X, amount, groups = data
+    y = np.array(labels)[(amount > np.median(amount)).astype(int)]
+    route(clone(model).fit(X, y), X, y, scoring, feature_groups=groups)
+
+
+def test_predictions_in_an_unusual_shape_are_left_to_the_scorer():
+    X, y, _ = make_running(40, n_noise=0, task="regression")
+
+    class Tabular(Ridge):
+        def predict(self, X):
+            return pd.DataFrame(super().predict(X))
+
+    assert route(Tabular().fit(X, y), X, y) == "plain"
+
+
+@pytest.mark.parametrize("model", [GaussianNB(), DecisionTreeClassifier(), LogisticRegression()])
+@pytest.mark.parametrize("encoded", [False, True])
+def test_numbers_of_several_types(model, encoded):
+    X, y, _ = make_running(80, n_noise=0)
+    X = X.assign(info_0=X["info_0"] > 0, info_1=(3 * X["info_1"]).astype("int16"))
+    if encoded:  # this step must still be given whole numbers, or the large ones would merge
+        X["info_1"] = X["info_1"].astype("int64") + 2**60
+        encode = make_column_transformer((OneHotEncoder(sparse_output=False), ["info_1"]))
+        model = make_pipeline(encode, model)
+    assert route(clone(model).fit(X, y), X.astype({"info_2": "float32"}), y) != "plain"
 
 
 class Centring(Ridge):
@@ -199,7 +235,7 @@ def test_a_batch_keeps_every_type():
         }
     )
     order = np.array([2, 0, 1])
-    batch = permutation_batches._versions(X, np.arange(3), order, np.eye(9, dtype=bool))
+    batch = permutation_batches.Blocks(X).versions(np.arange(3), order, np.eye(9, dtype=bool))
     for j in range(9):
         expected = permutation.shuffled(X, [j], order)
         pd.testing.assert_frame_equal(batch[j::9].reset_index(drop=True), expected)
