@@ -1,7 +1,7 @@
 """Recursive feature elimination: fit, drop the column that the model leans on least, repeat."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property
 from itertools import count
 from typing import Any, TypeAlias
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from featsel.elimination_weights import LeastSquaresWeights, LogisticWeights
 from featsel.inputs import Column, Table, Task, check_data, task_of
+from featsel.known_models import floats_for
 from featsel.long_work import with_progress
 from featsel.options import check_count, check_k
 from featsel.selection import Selection, as_scores, best_first
@@ -52,7 +53,7 @@ def rfe(
     if model is None:
         importances = (LogisticWeights if target.is_classes else LeastSquaresWeights)(table, target)
     else:
-        importances = partial(_model_importances, model, table, target.given)
+        importances = _ModelImportances(model, table, target.given)
 
     ticks = with_progress(count(), "Fits")
 
@@ -90,39 +91,50 @@ def eliminate(
         size = rounds[-1][1]
 
 
-def _model_importances(
-    model: Any, table: pd.DataFrame, y: pd.Series, columns: np.ndarray
-) -> np.ndarray:
-    from sklearn.base import clone
-    from sklearn.pipeline import Pipeline
+class _ModelImportances:
+    """A user's model, fitted afresh each time."""
 
-    X = table.iloc[:, columns]
-    fitted = clone(model).fit(X, y)
-    if isinstance(fitted, Pipeline):
-        names = [str(label) for label in X.columns]
-        if len(fitted) > 1:
+    def __init__(self, model: Any, table: pd.DataFrame, y: pd.Series) -> None:
+        self.model, self.table, self.values = model, table, floats_for(model, table)
+        self.y = y if self.values is None else y.to_numpy()
+
+    def __call__(self, columns: np.ndarray) -> np.ndarray:
+        from sklearn.base import clone
+        from sklearn.pipeline import Pipeline
+
+        X = self.table.iloc[:, columns] if self.values is None else self.values[:, columns]
+        fitted = clone(self.model).fit(X, self.y)
+        is_transformed = isinstance(fitted, Pipeline) and len(fitted) > 1
+        if is_transformed:
             X = fitted[:-1].transform(X)
-            _refuse_new_columns(fitted[:-1], names, X.shape[1])
-        fitted = fitted[-1]
-    if hasattr(fitted, "coef_"):
-        spread = np.asarray(X, dtype=float).std(axis=0)
-        return np.linalg.norm(np.atleast_2d(fitted.coef_), axis=0) * spread
-    if hasattr(fitted, "feature_importances_"):
-        return fitted.feature_importances_
-    raise ValueError(
-        f"rfe ranks by coef_ or feature_importances_, and {type(fitted).__name__} has neither. "
-        "Use backward_elimination(X, y, criterion=CrossValidated(model))."
-    )
+            _refuse_new_columns(fitted[:-1], len(columns), X.shape[1])
+        fitted = fitted[-1] if isinstance(fitted, Pipeline) else fitted
+        if hasattr(fitted, "coef_"):
+            sizes = np.linalg.norm(np.atleast_2d(fitted.coef_), axis=0)
+            return sizes * (_spreads(X) if is_transformed else self.spreads[columns])
+        if (importances := getattr(fitted, "feature_importances_", None)) is not None:
+            return importances
+        raise ValueError(
+            f"rfe ranks by coef_ or feature_importances_, and {type(fitted).__name__} has neither. "
+            "Use backward_elimination(X, y, criterion=CrossValidated(model))."
+        )
+
+    @cached_property
+    def spreads(self) -> np.ndarray:
+        return _spreads(self.table)
 
 
-def _refuse_new_columns(steps: Any, names: list[str], n_made: int) -> None:
+def _spreads(X: Table) -> np.ndarray:
+    return np.asarray(X, dtype=float).std(axis=0)
+
+
+def _refuse_new_columns(steps: Any, n_given: int, n_made: int) -> None:
     """Importances belong to the last step's columns, so those must be X's, in X's order."""
-    made = names
-    if hasattr(steps, "feature_names_in_") and all(
-        hasattr(step, "get_feature_names_out") for step in steps
-    ):
+    unnamed = [f"x{j}" for j in range(n_given)]  # as scikit-learn calls an array's columns
+    made = names = [name.split("__")[-1] for name in getattr(steps, "feature_names_in_", unnamed)]
+    if all(hasattr(step, "get_feature_names_out") for step in steps):
         made = [name.split("__")[-1] for name in steps.get_feature_names_out()]
-    if n_made != len(names) or made != [name.split("__")[-1] for name in names]:
+    if n_made != n_given or made != names:
         raise ValueError(
             "This Pipeline adds, mixes or reorders columns, so rfe cannot tell whose importance "
             "is whose. Transform X first, or use backward_elimination with CrossValidated(model)."

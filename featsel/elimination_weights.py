@@ -8,11 +8,15 @@ import pandas as pd
 from scipy.linalg import cholesky, solve_triangular
 
 from featsel.inputs import Target, as_numbers
+from featsel.lbfgs import minimise_lightly
 from featsel.least_squares import invert_gram
 from featsel.logistic import ridge_hessian, ridge_objective
 from featsel.losses import class_indicators
 from featsel.newton import minimise
 from featsel.scaling import standardise, standardised_rows
+
+TINY_HESSIAN = 100  # weights
+FEW_DROPPED = 5  # columns in a round
 
 
 def drop_weights(
@@ -21,9 +25,9 @@ def drop_weights(
     """The minimum of a quadratic, and its inverse Hessian, once some weights are held at 0."""
     link = inverse[~stay]
     response = np.linalg.solve(link[:, ~stay], link[:, stay]).T
-    return weights[stay] - response @ weights[~stay], inverse[stay][:, stay] - response @ link[
-        :, stay
-    ]
+    smaller = inverse[stay].compress(stay, axis=1)
+    smaller -= np.dot(response, link[:, stay])
+    return weights[stay] - response @ weights[~stay], smaller
 
 
 class LeastSquaresWeights:
@@ -49,38 +53,61 @@ class LeastSquaresWeights:
 
 
 class LogisticWeights:
+    """An inverse Hessian is carried from fit to fit, once few enough columns go for it to pay."""
+
     def __init__(self, table: pd.DataFrame, target: Target) -> None:
         self.all_rows = standardised_rows(as_numbers(table), intercept=True)
         self.indicators = class_indicators(target.values, target.n_classes)
         self.columns = np.arange(table.shape[1])
+        self.weights = np.zeros((len(self.indicators), len(self.all_rows)))
         self.fit: _WarmFit | None = None
-        self.wide = (
-            _WideFit(self.all_rows[:-1], self.indicators) if _is_wide(*table.shape) else None
-        )
+        self.wide: _WideFit | None = None
 
     def __call__(self, columns: np.ndarray) -> np.ndarray:
         stay = np.isin(self.columns, columns, kind="table")
         dropped, self.columns = self.columns[~stay], columns
-        if self.wide and _is_wide(self.all_rows.shape[1], len(columns)):
-            return np.linalg.norm(self.wide.without(dropped)[:, columns], axis=0)
-        if self.fit is None:
-            self.fit = _WarmFit(self.all_rows[[*columns, -1]], self.indicators)
-        else:
+        rows, is_wide = np.append(columns, -1), len(columns) > self.all_rows.shape[1]
+        if self.fit:
             self.fit.drop(np.append(stay, True))
-        return np.linalg.norm(self.fit.solve(), axis=0)
+            weights = self.fit.solve()
+        elif self.wide and is_wide:
+            weights = self.wide.without(dropped)[:, columns]
+        elif not (self.wide or self._hessian_pays(len(dropped))):
+            weights = self._fit_lightly(rows)
+        elif is_wide:
+            self.wide = _WideFit(self.all_rows[:-1], columns, self.indicators, self.weights)
+            weights = self.wide.without(dropped[:0])[:, columns]
+        else:
+            self.fit = _WarmFit(self.all_rows[rows], self.indicators, self.weights[:, rows])
+            weights = self.fit.solve()
+        self.weights[:, columns] = weights
+        return np.linalg.norm(weights, axis=0)
 
+    def _hessian_pays(self, n_dropped: int) -> bool:
+        """It must be tiny, or else stay nearly right and be quicker to read than the table."""
+        n_outputs, n_rows = self.indicators.shape
+        side = n_outputs * min(len(self.columns), n_rows)
+        is_small = side**2 < n_outputs * n_rows * len(self.columns)
+        return side <= TINY_HESSIAN or (is_small and 0 < n_dropped <= FEW_DROPPED)
 
-def _is_wide(n_rows: int, n_columns: int) -> bool:
-    return n_columns > n_rows
+    def _fit_lightly(self, rows: np.ndarray) -> np.ndarray:
+        design, start = self.all_rows[rows], self.weights[:, rows]
+
+        def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
+            value, gradient = ridge_objective(
+                design, self.indicators, point.reshape(1, *start.shape)
+            )
+            return value[0], gradient.ravel()
+
+        self.weights[:, rows] = minimise_lightly(objective, start.ravel()).reshape(start.shape)
+        return self.weights[:, rows[:-1]]
 
 
 class _WarmFit:
     """A logistic regression that keeps its weights and inverse Hessian from solve to solve."""
 
-    def __init__(self, design: np.ndarray, indicators: np.ndarray) -> None:
-        self.design, self.indicators = design, indicators
-        start = np.zeros((len(indicators), len(design)))
-        self.weights = start.ravel()
+    def __init__(self, design: np.ndarray, indicators: np.ndarray, start: np.ndarray) -> None:
+        self.design, self.indicators, self.weights = design, indicators, start.ravel()
         self.inverse = np.linalg.inv(ridge_hessian(design, indicators, start))
 
     def drop(self, stay: np.ndarray) -> None:
@@ -103,11 +130,16 @@ class _WideFit:
     """A ridge penalty sees the columns only through the rows' Gram matrix. So any n stand-in
     columns with the same Gram matrix give the same fit, however many real ones there are."""
 
-    def __init__(self, columns: np.ndarray, indicators: np.ndarray) -> None:
-        self.columns, n_rows = columns, columns.shape[1]
+    def __init__(
+        self, columns: np.ndarray, left: np.ndarray, indicators: np.ndarray, weights: np.ndarray
+    ) -> None:
+        self.columns, n_rows, own = columns, columns.shape[1], columns[left]
         # The ones only repeat the free intercept, and with the speck they keep the matrix positive.
-        self.gram = columns.T @ columns + 1 + 1e-11 * len(columns) * np.eye(n_rows)
-        self.fit = _WarmFit(np.vstack([cholesky(self.gram), np.ones(n_rows)]), indicators)
+        self.gram = own.T @ own + 1 + 1e-11 * len(own) * np.eye(n_rows)
+        stand_ins = cholesky(self.gram)
+        start = solve_triangular(stand_ins, (weights[:, left] @ own).T, trans="T").T
+        design = np.vstack([stand_ins, np.ones(n_rows)])
+        self.fit = _WarmFit(design, indicators, np.hstack([start, weights[:, -1:]]))
 
     def without(self, dropped: np.ndarray) -> np.ndarray:
         """Drop these columns too. The weights returned for dropped columns mean nothing."""

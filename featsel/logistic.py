@@ -43,8 +43,9 @@ def ridge_hessian(design: np.ndarray, indicators: np.ndarray, weights: np.ndarra
 
 
 def _logits(weights: np.ndarray, design: np.ndarray) -> np.ndarray:
-    """weights @ design as one large product, which is faster than one for each fit."""
-    return (weights.reshape(-1, len(design)) @ design).reshape(*weights.shape[:2], -1)
+    """weights @ design: one large product for many rows of weights, and one each for a few."""
+    flat = weights.reshape(-1, len(design))
+    return ((flat if len(flat) > 5 else flat[:, None]) @ design).reshape(*weights.shape[:2], -1)
 
 
 class LogisticScorer(Scorer):

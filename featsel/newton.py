@@ -15,13 +15,18 @@ MOST_STEPS = 500
 def minimise(
     objective: Objective, points: np.ndarray, inverses: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The minima, and the inverse Hessians there, from starting guesses of both (BFGS)."""
+    """The minima, and the inverse Hessians there, from starting guesses of both (BFGS).
+
+    It writes over `inverses`.
+    """
     minima, final_inverses = np.empty_like(points), np.empty_like(inverses)
     unsolved = np.arange(len(points))
     values, gradients = objective(points, unsolved)
     for _ in range(MOST_STEPS):
         steps = -_times(inverses, gradients)
         solved = -np.vecdot(gradients, steps) < TOLERANCE
+        if solved.all() and len(solved) == len(minima):  # together, so nothing need be copied
+            return points + steps, inverses
         if solved.any():
             minima[unsolved[solved]] = points[solved] + steps[solved]
             final_inverses[unsolved[solved]] = inverses[solved]
@@ -35,7 +40,7 @@ def minimise(
             steps[too_far] /= 2
             retry = objective(points[too_far] + steps[too_far], unsolved[too_far])
             new_values[too_far], new_gradients[too_far] = retry
-        inverses = inverses + _correction(inverses, steps, new_gradients - gradients)
+        inverses += _correction(inverses, steps, new_gradients - gradients)
         points, values, gradients = points + steps, new_values, new_gradients
     raise RuntimeError(f"The logistic fit did not converge in {MOST_STEPS} steps.")
 

@@ -9,12 +9,12 @@ import pandas as pd
 from sklearn.metrics import check_scoring
 
 from featsel.inputs import Column, Seed, Table, check_data, positions_of
+from featsel.known_models import floats_for, predicts_row_by_row
 from featsel.long_work import with_progress
 from featsel.options import check_count
 from featsel.permutation_batches import batched_drops
 from featsel.permutation_linear import is_linear, linear_drops
 from featsel.permutation_metrics import METRICS, predictor, scorer_name
-from featsel.permutation_models import as_model_sees, predicts_row_by_row
 
 
 def permutation_importance(
@@ -86,7 +86,8 @@ def _quick_drops(
     orders: list[np.ndarray],
 ) -> np.ndarray | None:
     """The drops in a score that we can work out ourselves, or None if no shortcut is safe."""
-    X = as_model_sees(model, X)
+    if isinstance(X, pd.DataFrame) and (values := floats_for(model, X)) is not None:
+        X = pd.DataFrame(values, X.index, X.columns, copy=False)
     # A batch rounds differently, and in a score that ranks rows, rounding decides the ties.
     if predicts_row_by_row(model) and name != "roc_auc":
         shortcut = linear_drops if is_linear(model, name) else batched_drops

@@ -9,6 +9,7 @@ import pandas as pd
 
 from featsel.folds import Fold
 from featsel.inputs import Target
+from featsel.known_models import floats_for
 
 
 class Scorer(ABC):
@@ -62,17 +63,25 @@ class ModelScorer(Scorer):
         self.blind_scoring = check_scoring(self.blind_model, scoring or _tuned_for(model))
         self.table, self.y, self.folds = table, target.given, folds
         self.fits_per_subset = len(folds)
+        # A scorer of the user's own is owed the table as it is.
+        self.values = None if callable(scoring) else floats_for(model, table)
+        if self.values is not None:
+            self.y = target.given.to_numpy()
 
     def score(self, subset: list[int]) -> float:
         from sklearn.base import clone
 
-        X = self.table.iloc[:, sorted(subset)]
+        X = (
+            self.table.iloc[:, sorted(subset)]
+            if self.values is None
+            else self.values[:, sorted(subset)]
+        )
         model = self.model if subset else self.blind_model
         scoring = self.scoring if subset else self.blind_scoring
         scores = []
         for train, test in self.folds:
-            fitted = clone(model).fit(X.iloc[train], self.y.iloc[train])
-            scores.append(scoring(fitted, X.iloc[test], self.y.iloc[test]))
+            fitted = clone(model).fit(X.take(train, axis=0), self.y.take(train))
+            scores.append(scoring(fitted, X.take(test, axis=0), self.y.take(test)))
         return float(np.mean(scores))
 
 

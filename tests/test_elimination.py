@@ -12,6 +12,8 @@ from sklearn.preprocessing import StandardScaler, scale
 from sklearn.tree import DecisionTreeClassifier
 
 import featsel as fs
+from featsel import elimination_weights
+from featsel.inputs import check_data
 
 
 @given(st.integers(0, 10**6), st.sampled_from([0, 2, 3]), st.sampled_from([(80, 8), (12, 20)]))
@@ -79,3 +81,52 @@ def test_a_wide_table_with_repeated_rows_matches_scikit_learn(n_classes):
     assert sorted(fs.rfe(X, y, 35, step=5).features) == list(
         np.flatnonzero(peer.fit(scale(X), y).support_)
     )
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("shape", [(200, 40), (30, 120)])
+@pytest.mark.parametrize("kind", ["plain", "collinear", "badly scaled"])
+@pytest.mark.parametrize("hessian_below", [0, 25, 100, 1000])
+def test_weights_are_scikit_learns_with_or_without_a_hessian(
+    n_classes, shape, kind, hessian_below, monkeypatch
+):
+    monkeypatch.setattr(
+        elimination_weights.LogisticWeights,
+        "_hessian_pays",
+        lambda self, _: len(self.columns) < hessian_below,
+    )
+    rng = np.random.default_rng(hessian_below)
+    X = rng.normal(size=shape) + rng.normal(size=(shape[0], 1))
+    y = X[:, :3].sum(axis=1).argsort().argsort() * n_classes // shape[0]  # separable
+    if kind == "collinear":
+        X[:, 10:20] = X[:, :10] - X[:, 1:11]
+    if kind == "badly scaled":
+        X = X**3 * 10.0 ** rng.integers(-6, 6, shape[1])
+    weigh = elimination_weights.LogisticWeights(*check_data(X, y))
+    order = rng.permutation(shape[1])
+    for size in range(shape[1], 0, -13):
+        columns = np.sort(order[:size])
+        model = LogisticRegression(solver="newton-cg", tol=1e-10).fit(scale(X[:, columns]), y)
+        np.testing.assert_allclose(weigh(columns), np.linalg.norm(model.coef_, axis=0), atol=2e-4)
+
+
+@pytest.mark.parametrize("as_table", [np.asarray, pd.DataFrame])
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_pipeline_that_mixes_unnamed_columns_is_refused(as_table, dtype):
+    X, y, _ = fs.datasets.make_running(60)
+    X = as_table(X.to_numpy(dtype))
+    with pytest.raises(ValueError, match="mixes"):
+        fs.rfe(X, y, 3, make_pipeline(PCA(), LogisticRegression()))
+    scalers = StandardScaler().set_output(transform="pandas"), StandardScaler()
+    assert len(fs.rfe(X, y, 3, make_pipeline(*scalers, LogisticRegression())).features) == 3
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("step", [1, 31, 0.2])
+@pytest.mark.parametrize("n_rows", [110, 400])
+def test_among_many_columns_too_the_first_copy_outlasts_the_second(n_classes, step, n_rows):
+    rng = np.random.default_rng(n_rows)
+    X = rng.normal(size=(n_rows, 80)) + rng.normal(size=(n_rows, 1))
+    y = X[:, :5].sum(axis=1).argsort().argsort() * n_classes // n_rows
+    ranking = fs.rfe(np.c_[X, 7 - 3 * X], y, 1, step=step).ranking.to_numpy()
+    assert (ranking[:80] < ranking[80:]).all()
