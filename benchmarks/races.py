@@ -18,6 +18,7 @@ from scipy.stats import chi2_contingency
 from scipy.stats.contingency import crosstab
 from sklearn import feature_selection as peer
 from sklearn import linear_model as linear
+from sklearn.base import clone, is_classifier
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.inspection import permutation_importance
 from sklearn.metrics import mutual_info_score
@@ -143,13 +144,13 @@ def sequential(data, direction, is_classes):
     )
 
 
-def rfe(data, is_classes=True):
+def rfe(data, is_classes=True, step=1):
     y = data.y if is_classes else data.amount
     model = linear.LogisticRegression() if is_classes else linear.LinearRegression()
     k = min(10, data.X.shape[1] // 4)
     peers = {
         "scikit-learn": lambda: (
-            peer.RFE(model, n_features_to_select=k).fit(scaled(data.X), y).support_
+            peer.RFE(model, n_features_to_select=k, step=step).fit(scaled(data.X), y).support_
         )
     }
 
@@ -160,7 +161,26 @@ def rfe(data, is_classes=True):
         return our_fit > their_fit - 0.03
 
     return Race(
-        lambda: fs.rfe(data.X, y, k), peers, as_good if is_classes else same_columns(data.X)
+        lambda: fs.rfe(data.X, y, k, step=step),
+        peers,
+        as_good if is_classes else same_columns(data.X),
+    )
+
+
+def rfe_with_own_model(data):
+    X, model = pd.DataFrame(scaled(data.X), columns=data.X.columns), linear.Ridge()
+    selector = peer.RFE(model, n_features_to_select=5)
+    peers = {"scikit-learn": lambda: selector.fit(X, data.amount).support_}
+    return Race(lambda: fs.rfe(X, data.amount, 5, model), peers, same_columns(X))
+
+
+def forward_with_own_model(data):
+    X, y, model = data.X, data.amount, linear.Ridge()
+    selector = peer.SequentialFeatureSelector(model, n_features_to_select=2, cv=FOLDS)
+    return Race(
+        lambda: fs.forward_selection(X, y, 2, fs.CrossValidated(model, FOLDS)),
+        {"scikit-learn": lambda: selector.fit(X, y).get_support()},
+        same_columns(X),
     )
 
 
@@ -246,20 +266,20 @@ def forest(data, is_classes=True):
     return Race(lambda: fs.tree_importance(data.X, y), peers, close(0.03))
 
 
-def permutation(data, is_linear):
-    X, y = data.X, data.amount if is_linear else data.y
-    model = (
-        linear.LinearRegression()
-        if is_linear
-        else RandomForestClassifier(30, max_depth=8, random_state=0)
+def permutation(data, model, scoring=None, mixed=False):
+    X, y = data.X, data.y if is_classifier(model) else data.amount
+    if mixed:
+        X = X.astype(dict.fromkeys(X.columns[1::3], int) | dict.fromkeys(X.columns[2::6], bool))
+    model = clone(model).fit(X, y)
+
+    def theirs():
+        return permutation_importance(model, X, y, scoring=scoring, n_repeats=10, random_state=0)
+
+    return Race(
+        lambda: fs.permutation_importance(model, X, y, scoring=scoring).mean(),
+        {"scikit-learn": lambda: theirs().importances_mean},
+        close(0.05),
     )
-    model.fit(X, y)
-    peers = {
-        "scikit-learn": lambda: (
-            permutation_importance(model, X, y, n_repeats=10, random_state=0).importances_mean
-        )
-    }
-    return Race(lambda: fs.permutation_importance(model, X, y).mean(), peers, close(0.05))
 
 
 def shadows(data):

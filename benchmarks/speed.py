@@ -11,11 +11,17 @@ from functools import partial
 import numba
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
 from benchmarks import races as r
 
 SMALL, WIDE = (500, 20), (200, 2000)
+FOREST = RandomForestClassifier(30, max_depth=8, random_state=0)
 # name: the race, its large size, and the targets for small and large
 TARGETS = {
     "variance": (r.variance, (20_000, 200), 2, 2.5),
@@ -54,8 +60,8 @@ TARGETS = {
     "stability, lasso": (partial(r.stability, is_classes=False), (2000, 100), 3, 4),
     "stability, logistic": (partial(r.stability, is_classes=True), (2000, 100), 10, 10),
     "forest importance": (r.forest, (5000, 50), 6, 4),
-    "permutation, linear": (partial(r.permutation, is_linear=True), (5000, 50), 50, 40),
-    "permutation, forest": (partial(r.permutation, is_linear=False), (5000, 50), 5, 2),
+    "permutation, linear": (partial(r.permutation, model=LinearRegression()), (5000, 50), 50, 40),
+    "permutation, forest": (partial(r.permutation, model=FOREST), (5000, 50), 5, 2),
 }
 # These must be no slower than their baseline. name: the race, and the number of classes
 OTHERS = {
@@ -73,7 +79,34 @@ OTHERS = {
     "RFE, 4 classes": (r.rfe, 4),
     "L1, 4 classes": (r.l1_logistic, 4),
     "forest, 4 classes": (r.forest, 4),
+    "lasso, cross-validated": (r.l1_cross_validated, 2),
+    "L1 logistic, cross-validated": (partial(r.l1_cross_validated, is_classes=True), 2),
+    "forward, own model": (r.forward_with_own_model, 2),
+    "RFE, own model": (r.rfe_with_own_model, 2),
+    "permutation, ROC AUC": (
+        partial(r.permutation, model=LogisticRegression(), scoring="roc_auc"),
+        2,
+    ),
 }
+# The least favourable cases known to us. (name, race, shape, classes)
+HARD = [
+    ("lasso, cross-validated", r.l1_cross_validated, WIDE, 2),
+    ("lasso, cross-validated", r.l1_cross_validated, (1000, 600), 2),
+    ("elastic net, cross-validated", partial(r.l1_cross_validated, l1_ratio=0.5), (5000, 200), 2),
+    ("elastic net, small alpha", partial(r.elastic_net, alpha=0.005), (5000, 200), 2),
+    ("elastic net, small alpha", partial(r.elastic_net, alpha=0.005), (1000, 600), 2),
+    ("lasso path", r.lasso_path, (1000, 600), 2),
+    ("RFE, 200 at a time", partial(r.rfe, step=200), WIDE, 2),
+    ("RFE, 200 at a time, 3 classes", partial(r.rfe, step=200), (1000, 3000), 3),
+    (
+        "permutation, tree, mixed types",
+        partial(r.permutation, model=DecisionTreeClassifier(), mixed=True),
+        (5000, 50),
+        2,
+    ),
+    ("permutation, naive Bayes", partial(r.permutation, model=GaussianNB()), (5000, 50), 2),
+    ("permutation, k-NN", partial(r.permutation, model=KNeighborsClassifier()), SMALL, 2),
+]
 ON_WIDE_DATA = ["ANOVA F", "mutual information", "ReliefF", "RFE, logistic", "lasso path"]
 ON_WIDE_DATA += ["L1 logistic", "stability, lasso", "forest importance"]
 
@@ -88,6 +121,8 @@ def schedule(seed):
         yield name, TARGETS[name][0], WIDE, 2, 1
     for name, (race, n_classes) in OTHERS.items():
         yield name, race, (int(rng.integers(400, 3000)), int(rng.integers(15, 50))), n_classes, 1
+    for entry in HARD:
+        yield *entry, 1
 
 
 def timed(call):
@@ -123,7 +158,7 @@ def draw(results, path):
     from featsel.course import figures
 
     figures.use_book_style()
-    figure, axes = plt.subplots(figsize=(figures.WIDTH, 8))
+    figure, axes = plt.subplots(figsize=(figures.WIDTH, 10))
     for label, rows, style in [
         ("met its target", results.query("ratio >= target"), {"color": figures.GREEN}),
         ("missed it", results.query("ratio < target"), {"color": figures.RED, "marker": "x"}),
@@ -154,7 +189,7 @@ def main():
     numba.set_num_threads(1)
     numba.config.NUMBA_NUM_THREADS = 1
     rows = []
-    print("| Method | Size | Peer | Ours (ms) | Ratio | Target |\n|---|---|---|--:|--:|--:|")
+    print("| Method | Size | Ratio | Target | Ours (ms) | Peer |\n|---|---|--:|--:|--:|---|")
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         for entry in schedule(options.seed):
             if any(word in entry[0] for word in options.words or [""]):
@@ -162,7 +197,7 @@ def main():
                 name, size, peer, ms, ratio, target = rows[-1]
                 shown = f"{ratio:.1f}" if ratio >= target else f"**{ratio:.1f}**"
                 print(
-                    f"| {name} | {size} | {peer} | {ms:,.{2 * (ms < 10)}f} | {shown} | {target} |",
+                    f"| {name} | {size} | {shown} | {target} | {ms:,.{2 * (ms < 10)}f} | {peer} |",
                     flush=True,
                 )
     if options.chart:

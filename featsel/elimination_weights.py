@@ -16,7 +16,7 @@ from featsel.newton import minimise
 from featsel.scaling import standardise, standardised_rows
 
 TINY_HESSIAN = 100  # weights
-FEW_DROPPED = 5  # columns in a round
+FEW_DROPPED = 30  # columns in a round
 
 
 def drop_weights(

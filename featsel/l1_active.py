@@ -54,11 +54,14 @@ class ActiveColumns:
         mirror = basis[:, self.half + place].copy()
         mirror[last] += np.copysign(np.linalg.norm(mirror), mirror[last])
         dger(-2 / mirror.dot(mirror), mirror @ basis, mirror, a=basis.T, overwrite_a=True)
+        # The direction is a sum of the mixes, so it loses its share of the last one.
+        holds = basis[last, self.half :]
+        self.direction -= holds.dot(self.signs[self.positions]) * basis[last]
         basis[last] = 0
-        for per_place in self.positions, basis.T[self.half :]:  # the last column fills the gap
+        # The last column fills the gap.
+        for per_place in self.positions, basis.T[self.half :], self.direction[self.half :]:
             per_place[place], per_place[last] = per_place[last], 0
         self.size, self.signs[j] = last, 0
-        self.direction = (basis[:, self.half :] @ self.signs[self.positions]) @ basis
 
 
 @compiled

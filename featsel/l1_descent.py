@@ -1,5 +1,7 @@
 """Coordinate descent: move one weight to its best value, then the next, round and round."""
 
+import math
+
 import numpy as np
 
 from featsel.compiling import compiled
@@ -8,6 +10,7 @@ from featsel.l1_penalty import violation
 HAIR = 1e-4  # of the tolerance: a weight that rounding left this near to zero is not selected
 # Correlated columns creep one way for many sweeps, so each sweep overshoots a little more.
 OVERSHOOT_PER_SWEEP, MOST_OVERSHOOT = 0.03, 0.6
+SCRAMBLED_SWEEPS = 12  # columns with a common factor settle far sooner in a changing order
 TWIN = 0.999  # a squared correlation above which two columns would split a weight, and crawl
 
 _violation = compiled(violation)
@@ -31,7 +34,9 @@ def descend(
     for sweep in range(most_sweeps):
         has_moved = is_twin_waiting = False
         overshoot = min(sweep * OVERSHOOT_PER_SWEEP, MOST_OVERSHOOT)
-        for j in range(len(weights)):
+        stride = _stride(sweep, len(weights)) if sweep < SCRAMBLED_SWEEPS else 1
+        for place in range(len(weights)):
+            j = place * stride % len(weights)
             weight, is_out = weights[j], weights[j] == 0 and l1[j] > 0
             if _violation(weight, slopes[j], l1[j]) <= (tolerance if is_out else goal):
                 continue
@@ -49,6 +54,15 @@ def descend(
         if not has_moved:
             return not is_twin_waiting
     return False
+
+
+@compiled
+def _stride(sweep: int, n_weights: int) -> int:
+    """A different step for each sweep, which reaches every weight before it comes round again."""
+    stride = 1 + int(n_weights * (sweep * 0.618 % 1))  # the golden ratio spreads them out
+    while math.gcd(stride, n_weights) > 1:
+        stride += 1
+    return stride
 
 
 @compiled

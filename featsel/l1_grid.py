@@ -40,8 +40,8 @@ class Fitter:
     ) -> tuple["Fitter", np.ndarray]:
         """A fitter of the training rows, and the held-out rows' design on the same scale."""
         design = make_design(values, train)
-        fitter = type(self)(design.take(train, 1), on_rows(self.loss, train), self.l1_ratio, False)
-        return fitter, design.take(test, 1)
+        own = design.take(train, 1), on_rows(self.loss, train)
+        return type(self)(*own, self.l1_ratio, self.polish), design.take(test, 1)
 
     def path(self, alphas: np.ndarray) -> np.ndarray:
         """Weights of shape (alphas, outputs, columns + 1)."""
@@ -62,7 +62,9 @@ class Fitter:
         for columns in with_progress(in_use, "Refits", len(in_use)):
             start, weights = refitted[-1][:, columns], np.zeros(self.empty.shape)
             ridge = Penalty(1 / self.n_rows, 0.0, start.shape)
-            weights[:, columns] = minimise(self.design[columns], self.loss, ridge, start, False)
+            weights[:, columns] = minimise(
+                self.design[columns], self.loss, ridge, start, self.polish
+            )
             refitted.append(weights)
         return np.array(refitted[1:])
 

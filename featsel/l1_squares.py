@@ -20,8 +20,9 @@ LEAST_VARIANCE_LEFT = 0.01  # with less than this in a fold, a subtraction would
 
 
 def make_fitter(design: np.ndarray, loss: Loss, l1_ratio: float, polish: bool = True) -> Fitter:
+    """The fitter for this loss. With few columns a polish costs little, so they always get it."""
     kind = SquaresFitter if isinstance(loss, SquaredLoss) else Fitter
-    return kind(design, loss, l1_ratio, polish)
+    return kind(design, loss, l1_ratio, polish or len(design) <= FEW_COLUMNS)
 
 
 class SquaresFitter(Fitter):
@@ -111,7 +112,7 @@ class SquaresFitter(Fitter):
         scales = divide_or_zero(1.0, np.sqrt(matrix.diagonal()))
         # With a whole Gram matrix a fitter never reads its design again, so it can keep ours.
         fold = copy(self)
-        fold.gram, fold.n_rows, fold.polish = copy(self.gram), len(train), False
+        fold.gram, fold.n_rows = copy(self.gram), len(train)
         fold.gram.matrix = matrix * np.outer(scales, scales)
         fold.covariances = (covariances - means * covariances[-1]) * scales
         held_out -= means[:, None]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 
 
@@ -16,6 +17,7 @@ def scorer_name(model: Any, scoring: Any) -> str | None:
     if type(model) is Pipeline:
         return scorer_name(model[-1], None)
     usual = {ClassifierMixin.score: "accuracy", RegressorMixin.score: "r2"}
+    usual[KNeighborsClassifier.score] = "accuracy"
     return usual.get(getattr(type(model), "score", None))
 
 
