@@ -17,7 +17,6 @@ from featsel.l1_knots import follow_knots
 from featsel.l1_losses import make_design, make_loss, on_rows
 from featsel.l1_penalty import TOLERANCE, check_alpha
 from featsel.l1_squares import make_fitter
-from featsel.long_work import with_progress
 from featsel.options import check_choice, check_range
 from featsel.scaling import standardised_rows
 from featsel.selection import Selection, as_scores, best_first, first_best
@@ -140,7 +139,7 @@ def _cross_validate(
 ) -> tuple[pd.DataFrame, int]:
     """Each alpha's mean held-out loss with its standard error, and the number of fits."""
     losses, n_fits = [], 0
-    for train, test in with_progress(folds, "Folds", len(folds)):
+    for train, test in folds:
         if len(test):  # a splitter with few groups can leave a fold empty
             fitter, held_out = whole.for_fold(values, train, test)
             path = fitter.path(grid)

@@ -30,6 +30,7 @@ class Fitter:
     def __init__(self, design: np.ndarray, loss: Loss, l1_ratio: float, polish: bool) -> None:
         self.design, self.loss, self.l1_ratio, self.polish = design, loss, l1_ratio, polish
         self.empty, self.n_rows = empty_model(design, loss), design.shape[1]
+        self.ticks = with_progress(count(), "Fits")  # its folds share this bar
 
     def fit(self, alpha: float, start: np.ndarray) -> np.ndarray:
         penalty = Penalty(alpha, self.l1_ratio, start.shape)
@@ -41,12 +42,15 @@ class Fitter:
         """A fitter of the training rows, and the held-out rows' design on the same scale."""
         design = make_design(values, train)
         own = design.take(train, 1), on_rows(self.loss, train)
-        return type(self)(*own, self.l1_ratio, self.polish), design.take(test, 1)
+        fold = type(self)(*own, self.l1_ratio, self.polish)
+        fold.ticks = self.ticks
+        return fold, design.take(test, 1)
 
     def path(self, alphas: np.ndarray) -> np.ndarray:
         """Weights of shape (alphas, outputs, columns + 1)."""
         path = [self.empty]
-        for step, alpha in enumerate(with_progress(alphas, "Alphas", len(alphas))):
+        for step, alpha in enumerate(alphas):
+            next(self.ticks)
             start = path[-1]
             if step >= 2 and alphas[step - 2] > alphas[step - 1]:
                 # The path is nearly straight, so go on along it, but stop a weight at zero.
@@ -59,7 +63,8 @@ class Fitter:
     def refit(self, in_use: np.ndarray) -> np.ndarray:
         """For each row of flags, those columns' weights under a light ridge (C = 1) alone."""
         refitted = [self.empty]
-        for columns in with_progress(in_use, "Refits", len(in_use)):
+        for columns in in_use:
+            next(self.ticks)
             start, weights = refitted[-1][:, columns], np.zeros(self.empty.shape)
             ridge = Penalty(1 / self.n_rows, 0.0, start.shape)
             weights[:, columns] = minimise(
@@ -73,9 +78,8 @@ class Fitter:
         alphas, path = [grid[0]], [self.empty]
         seen = np.zeros(len(self.design) - 1, dtype=bool)
         pending = list(zip(grid, self.path(grid), strict=True))[:0:-1]
-        ticks = with_progress(count(), "Entries")
         while pending:
-            next(ticks)
+            next(self.ticks)
             alpha, weights = pending[-1]
             in_use = weights[:, :-1].any(axis=0)
             if (in_use & ~seen).sum() > 1 and alphas[-1] > alpha * (1 + 10 * TOLERANCE):

@@ -5,6 +5,7 @@ import numpy as np
 from featsel.l1_losses import Loss
 from featsel.l1_penalty import ROUGH, Penalty, most_wanted, not_converged, violation
 from featsel.l1_quadratic import minimise_quadratic
+from featsel.long_work import with_progress
 
 MOST_NEWTON_STEPS = 200
 MOST_HALVINGS = 60
@@ -24,7 +25,7 @@ def minimise(
     tolerance = penalty.tolerance(loss.scale, polish)
     value, errors = loss.measure(weights @ design)
     objective = value + penalty.value(weights)
-    for _ in range(MOST_NEWTON_STEPS):
+    for _ in with_progress(range(MOST_NEWTON_STEPS), "Newton steps"):
         slopes = errors @ design.T / design.shape[1] + penalty.l2 * weights
         violations = violation(weights, slopes, penalty.l1)
         if (worst := violations.max()) <= tolerance:

@@ -43,6 +43,7 @@ class SquaresFitter(Fitter):
             wanted = most_wanted(weights, np.abs(self.covariances) - penalty.l1[0])
         wanted[-1] = True
         while wanted.any() or is_rough:
+            next(self.ticks)
             self.gram.learn(wanted)
             # A large problem is solved precisely only once no column is left to learn.
             is_rough = bool(wanted.any()) and len(self.gram.positions) > FEW_COLUMNS

@@ -7,6 +7,7 @@ from featsel.binning import Bins, table_codes, target_codes
 from featsel.filters import explained_share
 from featsel.information import shared_bits
 from featsel.inputs import Column, Table, Task, as_numbers, check_data
+from featsel.long_work import with_progress
 from featsel.options import check_k, check_range
 from featsel.scaling import standardise
 from featsel.selection import TIE, Selection, as_scores, best_first, first_best
@@ -40,7 +41,7 @@ def mrmr_steps(codes: np.ndarray, relevance: np.ndarray, k: int) -> tuple[list[i
     overlap = np.zeros(len(codes))
     # A constant column overlaps with nothing, but that must not win it a place.
     handicap = np.where(codes.min(axis=1) == codes.max(axis=1), 1000.0, 0.0)
-    while len(chosen) < k:
+    for _ in with_progress(range(1, k), "Choosing", k - 1):
         overlap += shared_bits(codes, codes[chosen[-1]])
         redundancy = overlap / len(chosen)
         merit = relevance - redundancy - handicap
@@ -73,7 +74,8 @@ def prune_correlated(
     order = by_fit[best_first(relevance[by_fit])]
     labels, columns = table.columns[order].tolist(), standardise(values).T[order]
     is_kept, dropped = np.ones(len(order), dtype=bool), []
-    for start in range(0, len(order), BLOCK_COLUMNS):
+    starts = range(0, len(order), BLOCK_COLUMNS)
+    for start in with_progress(starts, "Comparing columns", len(starts)):
         stop = start + BLOCK_COLUMNS
         correlations = np.abs(columns[start:stop] @ columns[:stop].T) / len(table)
         for place, with_others in enumerate(correlations, start):

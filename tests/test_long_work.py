@@ -1,5 +1,7 @@
 import numba
 import pytest
+from sklearn.linear_model import Ridge
+from sklearn.tree import DecisionTreeRegressor
 
 import featsel as fs
 from featsel import long_work
@@ -21,3 +23,26 @@ def test_a_bar_appears_only_for_long_work_and_loses_no_step(monkeypatch, capsys)
     monkeypatch.setattr(long_work, "QUIET_SECONDS", -1)
     assert list(long_work.with_progress(range(5), "Counting")) == [0, 1, 2, 3, 4]
     assert "Counting" in capsys.readouterr().err
+
+
+def permute(model, scoring=None):
+    return lambda X, y: fs.permutation_importance(model.fit(X, y), X, y, 2, scoring)
+
+
+@pytest.mark.parametrize(
+    ("method", "label"),
+    [
+        (fs.l1_selection, "Fits"),
+        (lambda X, y: fs.l1_selection(X, y > 0, 0.05), "Newton steps"),
+        (fs.lasso_path, "Knots"),
+        (fs.stability_selection, "Halves"),
+        (lambda X, y: fs.mrmr(X, y, 5), "Choosing"),
+        (permute(Ridge()), "Shuffles"),
+        (permute(DecisionTreeRegressor()), "Shuffles"),
+        (permute(Ridge(), "neg_max_error"), "Shuffles"),
+    ],
+)
+def test_long_methods_show_a_bar(method, label, monkeypatch, capsys):
+    monkeypatch.setattr(long_work, "QUIET_SECONDS", -1)
+    method(*fs.datasets.make_running(60, task="regression")[:2])
+    assert label in capsys.readouterr().err
