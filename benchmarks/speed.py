@@ -99,6 +99,12 @@ HARD = [
     ("RFE, 200 at a time", partial(r.rfe, step=200), WIDE, 2),
     ("RFE, 200 at a time, 3 classes", partial(r.rfe, step=200), (1000, 3000), 3),
     (
+        "RFE, 200 at a time, same columns",
+        partial(r.rfe_to_the_same_columns, step=200),
+        (1000, 3000),
+        3,
+    ),
+    (
         "permutation, tree, mixed types",
         partial(r.permutation, model=DecisionTreeClassifier(), mixed=True),
         (5000, 50),

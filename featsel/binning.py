@@ -5,7 +5,6 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from featsel.counting import as_bytes
 from featsel.inputs import Target, as_mixed
 from featsel.options import check_choice, check_count
 from featsel.scaling import BLOCK_CELLS
@@ -19,15 +18,23 @@ def table_codes(table: pd.DataFrame, bins: Bins, strategy: Strategy = "quantile"
 
     Text, and numbers with at most `bins` values, are categories. Other numbers are cut into bins.
     """
+    return codes_and_highest(table, bins, strategy)[0]
+
+
+def codes_and_highest(
+    table: pd.DataFrame, bins: Bins, strategy: Strategy
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same with each column's highest code, which saves counting a second look."""
     n_bins = _count_bins(bins, len(table), strategy)
     if set(table.dtypes.to_numpy()) == {np.dtype(np.int64)}:
-        narrow, highest = as_bytes(table.to_numpy().ravel(order="F"))
-        if highest < min(n_bins, 256):  # small whole numbers are codes already
-            return narrow.reshape(table.shape[::-1])
+        integers = table.to_numpy().T
+        # Small whole numbers are codes already. Read as unsigned, a negative one is huge.
+        if (highest := integers.view(np.uint64).max(axis=1)).max() < n_bins:
+            return np.ascontiguousarray(integers), highest
     values, is_category = as_mixed(table)
     codes = _number_codes(values.T, n_bins, strategy)
     codes[is_category] = np.nan_to_num(values.T[is_category] + 1)
-    return codes
+    return codes, codes.max(axis=1)
 
 
 def target_codes(target: Target, bins: Bins, strategy: Strategy = "quantile") -> np.ndarray:

@@ -23,13 +23,3 @@ def contingency_tables(codes: np.ndarray, other: np.ndarray, shape: tuple[int, i
                 if j < len(own):  # unsigned below, which spares the check for a negative index
                     tables[j, np.uint32(own[j, row]), np.uint32(other[row])] += 1
     return counts
-
-
-@compiled
-def as_bytes(integers: np.ndarray) -> tuple[np.ndarray, np.uint64]:
-    """The integers in a byte each, which is quicker to read again, and the highest of them."""
-    narrow, highest = np.empty(len(integers), dtype=np.uint8), np.uint64(0)
-    for place in range(len(integers)):
-        narrow[place] = integers[place]
-        highest = max(highest, np.uint64(integers[place]))  # a negative one counts as huge
-    return narrow, highest

@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 import pandas as pd
 
-from featsel.binning import Bins, Strategy, combine, table_codes, target_codes
+from featsel.binning import Bins, Strategy, codes_and_highest, combine, table_codes, target_codes
 from featsel.counting import contingency_tables
 from featsel.inputs import Column, Table, Task, check_column, check_data
 from featsel.scaling import divide_or_zero
@@ -63,7 +63,8 @@ def mutual_information(
     [1.0, 0.0]
     """
     table, target = check_data(X, y, task)
-    bits = shared_bits(table_codes(table, bins, strategy), target_codes(target, bins, strategy))
+    codes, highest = codes_and_highest(table, bins, strategy)
+    bits = shared_bits(codes, target_codes(target, bins, strategy), highest)
     return as_scores(bits, table, "mutual information")
 
 
@@ -79,8 +80,10 @@ def chi_squared(
     [4.0]
     """
     table, target = check_data(X, y, task)
-    codes, classes = table_codes(table, bins, strategy), target_codes(target, bins, strategy)
-    return as_scores(_for_each_table(chi_squared_of_tables, codes, classes), table, "chi-squared")
+    codes, highest = codes_and_highest(table, bins, strategy)
+    classes = target_codes(target, bins, strategy)
+    scores = _for_each_table(chi_squared_of_tables, codes, classes, highest)
+    return as_scores(scores, table, "chi-squared")
 
 
 def entropy_of_codes(codes: np.ndarray) -> float:
@@ -95,12 +98,15 @@ def gain_of_groups(groups: np.ndarray, classes: np.ndarray) -> float:
     return max(0.0, entropy_of_codes(classes) - remaining) if groups.any() else 0.0
 
 
-def shared_bits(codes: np.ndarray, other: np.ndarray) -> np.ndarray:
+def shared_bits(
+    codes: np.ndarray, other: np.ndarray, highest: np.ndarray | None = None
+) -> np.ndarray:
     """The mutual information of each coded column with one other."""
-    if (n_other := int(other.max())) > 32 and n_other * int(codes.max()) > 4 * len(other):
+    highest = codes.max(axis=1) if highest is None else highest
+    if (n_other := int(other.max())) > 32 and n_other * int(highest.max()) > 4 * len(other):
         # Most cells of the tables would be empty, so count only the pairs that occur.
         return np.array([gain_of_groups(column, other) for column in codes])
-    return _for_each_table(bits_of_tables, codes, other)
+    return _for_each_table(bits_of_tables, codes, other, highest)
 
 
 def expected_counts(observed: np.ndarray) -> np.ndarray:
@@ -122,9 +128,12 @@ def bits_of_tables(observed: np.ndarray) -> np.ndarray:
 
 
 def _for_each_table(
-    statistic: Callable[[np.ndarray], np.ndarray], codes: np.ndarray, other: np.ndarray
+    statistic: Callable[[np.ndarray], np.ndarray],
+    codes: np.ndarray,
+    other: np.ndarray,
+    highest: np.ndarray,
 ) -> np.ndarray:
-    highest, n_other = codes.max(axis=1), int(other.max()) + 1
+    n_other = int(other.max()) + 1
 
     def of_block(first: int, last: int) -> np.ndarray:
         # A block's tables share a shape, so halving also keeps an ID from widening the others.

@@ -15,6 +15,7 @@ TOLERANCE = 1e-6
 ROUNDING = 1e-11
 # While slopes are wrong by more than this share, a step need not be worked out precisely.
 ROUGH = 1e-2
+FEW_COLUMNS = 64  # up to here, neither precision nor a whole Gram matrix is worth saving on
 FEWEST_NEWCOMERS = 20
 
 
@@ -32,9 +33,10 @@ class Penalty:
         return float(np.vdot(self.l1, np.abs(weights)) + np.vdot(self.l2, weights**2) / 2)
 
     def tolerance(self, target_scale: float, polish: bool) -> float:
-        """A fit that only casts a vote or earns a held-out loss needs no `polish`: at a small alpha
-        it may be up to 100 times as loose."""
-        size = self.strength if polish else min(target_scale, 100 * self.strength)
+        """A fit that only casts a vote or earns a held-out loss needs no `polish`: with many
+        columns and a small alpha, it may be up to 100 times as loose."""
+        is_strict = polish or self.l1.shape[1] <= FEW_COLUMNS
+        size = self.strength if is_strict else min(target_scale, 100 * self.strength)
         return max(TOLERANCE * size, ROUNDING * target_scale)
 
 

@@ -11,18 +11,16 @@ from scipy.linalg.lapack import dposv, dtrtri
 from featsel.l1_gram import GrowingGram
 from featsel.l1_grid import Fitter
 from featsel.l1_losses import Loss, SquaredLoss, gram_matrix
-from featsel.l1_penalty import ROUGH, Penalty, most_wanted
+from featsel.l1_penalty import FEW_COLUMNS, ROUGH, Penalty, most_wanted
 from featsel.l1_quadratic import minimise_quadratic
 from featsel.scaling import divide_or_zero
 
-FEW_COLUMNS = 64  # up to here, the whole Gram matrix pays for itself in a single fit
 LEAST_VARIANCE_LEFT = 0.01  # with less than this in a fold, a subtraction would lose digits
 
 
 def make_fitter(design: np.ndarray, loss: Loss, l1_ratio: float, polish: bool = True) -> Fitter:
-    """The fitter for this loss. With few columns a polish costs little, so they always get it."""
     kind = SquaresFitter if isinstance(loss, SquaredLoss) else Fitter
-    return kind(design, loss, l1_ratio, polish or len(design) <= FEW_COLUMNS)
+    return kind(design, loss, l1_ratio, polish)
 
 
 class SquaresFitter(Fitter):
