@@ -144,9 +144,9 @@ def sequential(data, direction, is_classes):
     )
 
 
-def rfe(data, is_classes=True, step=1):
+def rfe(data, is_classes=True, step=1, **settings):
     y = data.y if is_classes else data.amount
-    model = linear.LogisticRegression() if is_classes else linear.LinearRegression()
+    model = linear.LogisticRegression(**settings) if is_classes else linear.LinearRegression()
     k = min(10, data.X.shape[1] // 4)
     peers = {
         "scikit-learn": lambda: (
@@ -165,20 +165,6 @@ def rfe(data, is_classes=True, step=1):
         peers,
         as_good if is_classes else same_columns(data.X),
     )
-
-
-def rfe_to_the_same_columns(data, step):
-    """scikit-learn at ever finer tolerances, of which the first to keep our columns counts."""
-
-    def theirs(tolerance):
-        model = linear.LogisticRegression(tol=tolerance, max_iter=1000)
-        return peer.RFE(model, n_features_to_select=10, step=step).fit(scaled(data.X), data.y)
-
-    peers = {
-        f"scikit-learn, tol={t:.0e}": lambda t=t: theirs(t).support_
-        for t in [1e-4, 1e-5, 1e-6, 1e-7]
-    }
-    return Race(lambda: fs.rfe(data.X, data.y, 10, step=step), peers, same_columns(data.X))
 
 
 def rfe_with_own_model(data):

@@ -99,8 +99,8 @@ HARD = [
     ("RFE, 200 at a time", partial(r.rfe, step=200), WIDE, 2),
     ("RFE, 200 at a time, 3 classes", partial(r.rfe, step=200), (1000, 3000), 3),
     (
-        "RFE, 200 at a time, same columns",
-        partial(r.rfe_to_the_same_columns, step=200),
+        "RFE, 200 at a time, precise peer",
+        partial(r.rfe, step=200, tol=1e-6, max_iter=1000),
         (1000, 3000),
         3,
     ),

@@ -41,7 +41,7 @@ class ActiveColumns:
         size, column = self.size, self.described[j]
         basis = self.basis[:size, : self.half + size]
         shared = self.covariances(basis, j).copy()
-        own_variance = self.covariances(column, j) - shared.dot(shared)
+        own_variance = float(self.covariances(column, j)) - float(shared.dot(shared))
         if own_variance >= LEAST_NEW_VARIANCE and size < self.half:
             new = self.basis[size]
             _extend(new, self.direction, column, shared @ basis, own_variance**0.5, sign - fall)
