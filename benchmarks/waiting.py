@@ -72,6 +72,7 @@ def starting(folder):
         "anova_f",
         "forward_selection",
         "l1_selection",
+        "lasso_path",
         "mutual_information",
         "relieff",
         "tree_importance",

@@ -10,7 +10,7 @@ import pandas as pd
 
 from featsel.elimination_weights import LeastSquaresWeights, LogisticWeights
 from featsel.inputs import Column, Table, Task, check_data, task_of
-from featsel.known_models import floats_for
+from featsel.known_models import floats_for, predicts_row_by_row
 from featsel.long_work import with_progress
 from featsel.options import check_count, check_k
 from featsel.selection import Selection, as_scores, best_first
@@ -132,7 +132,8 @@ def _refuse_new_columns(steps: Any, n_given: int, n_made: int) -> None:
     """Importances belong to the last step's columns, so those must be X's, in X's order."""
     unnamed = [f"x{j}" for j in range(n_given)]  # as scikit-learn calls an array's columns
     made = names = [name.split("__")[-1] for name in getattr(steps, "feature_names_in_", unnamed)]
-    if all(hasattr(step, "get_feature_names_out") for step in steps):
+    knows_names = hasattr(steps, "feature_names_in_") or predicts_row_by_row(steps)
+    if knows_names and all(hasattr(step, "get_feature_names_out") for step in steps):
         made = [name.split("__")[-1] for name in steps.get_feature_names_out()]
     if n_made != n_given or made != names:
         raise ValueError(

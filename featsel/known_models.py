@@ -24,6 +24,7 @@ ROW_BY_ROW = (
 BECOME_FLOATS = {
     np.dtype(name) for name in ["float64", "int64", "int32", "int16", "int8", "uint8", "bool"]
 }
+GIVEN_ROWS = ["func", "inverse_func", "kernel", "scoring"]  # settings that may be a user's function
 
 
 def predicts_row_by_row(model: Any) -> bool:
@@ -54,9 +55,7 @@ def _is_made_of(part: Any, modules: tuple[str, ...]) -> bool:
     if type(part).__name__ == "DummyClassifier" and part.strategy in ["stratified", "uniform"]:
         return False  # it guesses at random
     for name, value in vars(part).items():
-        sees_rows = name in ["func", "inverse_func", "kernel", "scoring"] or hasattr(
-            type(part), name
-        )
+        sees_rows = name in GIVEN_ROWS or hasattr(type(part), name)
         if sees_rows and callable(value) and not isinstance(value, np.ufunc):
             return False
     return _is_made_of(list(vars(part).values()), modules)

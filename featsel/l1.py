@@ -120,8 +120,9 @@ def l1_selection(
         path = fitter.path(grid)
         history, n_fits = _cross_validate(fitter, values, grid, folds, rule)
         chosen = _choose(history, rule)
-        fitter.polish = True  # and from scratch, so that passing this alpha gives the same answer
         alpha, n_fits = grid[chosen], n_fits + len(grid)
+        # Polished and from scratch, so that passing this alpha gives the same answer.
+        fitter.polish = True
         weights = path[chosen] = fitter.fit(alpha, fitter.empty)
         history["n_kept"] = path[:, :, :-1].any(axis=1).sum(axis=1)
     else:

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import RFE
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
@@ -130,3 +131,20 @@ def test_among_many_columns_too_the_first_copy_outlasts_the_second(n_classes, st
     y = X[:, :5].sum(axis=1).argsort().argsort() * n_classes // n_rows
     ranking = fs.rfe(np.c_[X, 7 - 3 * X], y, 1, step=step).ranking.to_numpy()
     assert (ranking[:80] < ranking[80:]).all()
+
+
+def test_a_users_step_need_not_record_the_names_it_was_given():
+    class Squash(TransformerMixin, BaseEstimator):
+        def fit(self, X, y):
+            self.names_ = list(X.columns)
+            return self
+
+        def transform(self, X):
+            return np.tanh(X)
+
+        def get_feature_names_out(self, input_features=None):
+            return self.names_
+
+    X, y, _ = fs.datasets.make_running(60)
+    piped = fs.rfe(X, y, 3, make_pipeline(Squash(), LogisticRegression()))
+    assert piped.features == fs.rfe(np.tanh(X), y, 3, LogisticRegression()).features
