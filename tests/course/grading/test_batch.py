@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -94,7 +95,9 @@ def test_an_interrupted_run_leaves_earlier_results_whole(folder, interruption):
     hand_in(folder / "class", "slow", solved("open('started', 'w')\nwhile True: pass"))
     before = contents(folder / "out")
     command = [program("featsel"), "grade", folder / "class", "--out", folder / "out"]
-    with subprocess.Popen(command, cwd=ROOT) as grader:
+    # Tests that a shell runs in the background inherit an order to ignore Ctrl-C.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, cwd=ROOT, preexec_fn=heed_ctrl_c) as grader:
         kernels = []
         while grader.poll() is None and not kernels:
             time.sleep(0.2)
