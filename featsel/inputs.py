@@ -152,7 +152,7 @@ def _look_like_classes(distinct: np.ndarray, n_rows: int) -> bool:
 def as_numbers(table: pd.DataFrame) -> np.ndarray:
     """The table as floats, for methods that need numbers. It may be a view: never write to it."""
     table, kinds = _with_kinds(table)
-    if kinds.strip(NUMBER_KINDS):
+    if set(kinds) - set(NUMBER_KINDS):
         text = [kind not in NUMBER_KINDS for kind in kinds]
         raise ValueError(
             f"This method needs numbers, but columns {name_some(table.columns[text])} hold text, "
@@ -179,7 +179,7 @@ def as_mixed(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """
     table, kinds = _with_kinds(table)
     is_category = np.array([kind not in NUMBER_KINDS + TIME_KINDS for kind in kinds])
-    if kinds.strip(NUMBER_KINDS):
+    if set(kinds) - set(NUMBER_KINDS):
         values = np.array([_column_as_floats(column) for _, column in table.items()]).T
     else:
         values = table.to_numpy(dtype=float)

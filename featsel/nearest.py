@@ -113,13 +113,8 @@ def _rough_distances(space: Space, sketch: Sketch, places: np.ndarray) -> np.nda
     for j in range(0, len(plain), 4):  # the usual columns, worth a loop with no choice inside it
         a, b, c, d = plain[j], plain[j + 1], plain[j + 2], plain[j + 3]
         for i, place in enumerate(places):
-            own_a, own_b, own_c, own_d, totals = (
-                a[place],
-                b[place],
-                c[place],
-                d[place],
-                distances[i],
-            )
+            own_a, own_b, own_c, own_d = a[place], b[place], c[place], d[place]
+            totals = distances[i]
             for other in range(len(totals)):
                 first_two = abs(own_a - a[other]) + abs(own_b - b[other])
                 totals[other] += first_two + (abs(own_c - c[other]) + abs(own_d - d[other]))

@@ -94,14 +94,15 @@ def _quick_drops(
         return shortcut(model, X, y, name, groups, orders)
     predict = predictor(model, name)
 
-    def score(rows: Any) -> float:
-        return float(METRICS[name](np.asarray(predict(rows))[None], y)[0])
+    def measure(predictions: Any) -> float:
+        return float(METRICS[name](np.asarray(predictions)[None], y)[0])
 
     # An unknown model may answer in a form that only scikit-learn's scorer understands.
     usual = (len(y), len(np.unique(y))) if name == "neg_log_loss" else (len(y),)
-    if np.shape(predict(X.copy())) != usual or not np.isclose(score(X.copy()), baseline, atol=0):
+    intact = predict(X.copy())
+    if np.shape(intact) != usual or not np.isclose(measure(intact), baseline, atol=0):
         return None
-    drops = plain_drops(score, X, groups, orders)
+    drops = plain_drops(lambda rows: measure(predict(rows)), X, groups, orders)
     return drops if np.isfinite(drops).all() else None
 
 

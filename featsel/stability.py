@@ -7,8 +7,7 @@ from scipy.special import ndtri
 
 from featsel.inputs import Column, Seed, Table, Target, Task, as_numbers, check_data
 from featsel.l1_losses import Loss, make_design, make_loss, on_rows
-from featsel.l1_newton import empty_model, minimise
-from featsel.l1_penalty import Penalty, check_alpha
+from featsel.l1_penalty import check_alpha
 from featsel.l1_squares import make_fitter
 from featsel.long_work import with_progress
 from featsel.options import check_count, check_range
@@ -59,14 +58,14 @@ def stability_selection(
     check_range("threshold", threshold, 0, 1, open_low=True)
     check_range("l1_ratio", l1_ratio, 0, 1, open_low=True)
     values, loss = np.ascontiguousarray(as_numbers(table)), make_loss(target)
-    design = make_design(values)
-    start, n_fits = empty_model(design, loss), 0
+    design, n_fits = make_design(values), 0
     if alpha is None:
         level, n_fits = _noise_level(design, loss)
         alpha = level / l1_ratio
     check_alpha(alpha)
     # Every half's answer is near the whole table's, so each starts from there.
-    start = make_fitter(design, loss, l1_ratio).fit(alpha, start)
+    whole = make_fitter(design, loss, l1_ratio)
+    start = whole.fit(alpha, whole.empty)
     votes = np.zeros(table.shape[1])
     halves = _halves(target, n_resamples, np.random.default_rng(random_state))
     for rows in with_progress(halves, "Halves", n_resamples):
@@ -85,7 +84,8 @@ def _noise_level(design: np.ndarray, loss: Loss) -> tuple[float, int]:
     A noise column's slope is about normal, with deviation (size of the errors) / √rows. The
     errors depend on the fit, and the fit on alpha, so we alternate as the scaled lasso does.
     """
-    weights = empty_model(design, loss)
+    lasso = make_fitter(design, loss, 1.0)
+    weights = lasso.empty
     per_error = -ndtri(FALSE_ALARMS / (2 * weights[:, :-1].size)) / np.sqrt(design.shape[1])
     level, n_fits = np.inf, 0
     while True:
@@ -94,7 +94,7 @@ def _noise_level(design: np.ndarray, loss: Loss) -> tuple[float, int]:
         previous, level = level, per_error * max(error_size, 1e-3 * loss.scale)
         if level > 0.98 * previous or n_fits == MOST_REFITS:
             return level, n_fits
-        weights = minimise(design, loss, Penalty(level, 1.0, weights.shape), weights)
+        weights = lasso.fit(level, weights)
         n_fits += 1
 
 

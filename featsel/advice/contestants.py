@@ -7,7 +7,7 @@ import pandas as pd
 
 import featsel as fs
 from featsel.inputs import check_target
-from featsel.selection import Selection, best_first
+from featsel.selection import Selection
 
 # With three bins, a few hundred rows can fill the groups that three columns make.
 GAIN = fs.InformationGain(bins=3)
@@ -28,22 +28,23 @@ class Contestant(NamedTuple):
         return selector.features_, getattr(selector.result_, "n_fits", None) or 0
 
 
-def forest_importance(X: pd.DataFrame, y: pd.Series, k: int) -> Selection:
-    return _top(fs.tree_importance(X, y), k, n_fits=1)
+def forest_importance(X: pd.DataFrame, y: pd.Series) -> Selection:
+    return _one_fit(fs.tree_importance(X, y))
 
 
-def forest_permutation(X: pd.DataFrame, y: pd.Series, k: int) -> Selection:
+def forest_permutation(X: pd.DataFrame, y: pd.Series) -> Selection:
     """Permutation importance needs a model and held-out rows: a forest, and the last third."""
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     is_classes, cut = check_target(y).is_classes, len(X) * 2 // 3
     forest = (RandomForestClassifier if is_classes else RandomForestRegressor)(30, random_state=0)
     forest.fit(X.iloc[:cut], y.iloc[:cut])
-    return _top(fs.permutation_importance(forest, X.iloc[cut:], y.iloc[cut:]).mean(), k, n_fits=1)
+    return _one_fit(fs.permutation_importance(forest, X.iloc[cut:], y.iloc[cut:]).mean())
 
 
-def _top(scores: pd.Series, k: int, n_fits: int) -> Selection:
-    return Selection(scores.index[best_first(scores.to_numpy())[:k]].tolist(), n_fits=n_fits)
+def _one_fit(scores: pd.Series) -> Selection:
+    """Scores with their cost, for `Selector` to cut."""
+    return Selection(scores.index.tolist(), scores, n_fits=1)
 
 
 CONTESTANTS = {
