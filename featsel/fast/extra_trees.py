@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from featsel.core.scaling import divide_or_zero
+from featsel.core.ties import TIE
 from featsel.fast.compiling import compiled
 from featsel.fast.ranks import dense_ranks
 
@@ -98,7 +99,11 @@ def _best_random_cut(
     """The feature, or -1 if none could be cut; its gain; and how to shuffle and cut its codes."""
     outputs, values, weights = node
     own, left = np.empty(len(samples), np.uint8), np.zeros(len(totals))
-    best, best_gain, best_shuffle, best_cut = -1, -1.0, 1, 0
+    best, best_gain, best_shuffle, best_cut = -1, -np.inf, 1, 0
+    # In a small node many cuts tie. Rounding depends on the processor, so it must not choose.
+    rounding = 0.0
+    for i in range(len(values)):
+        rounding += TIE * values[i] ** 2 / weights[i]
     for attempt in range(4 * n_drawn):  # draw on for a while until one can be cut
         if attempt >= n_drawn and best >= 0:
             break
@@ -123,7 +128,7 @@ def _best_random_cut(
             gain += ((left[k] if len(left) > 1 else left_sum) - totals[k] * left_size / size) ** 2
             left[k] = 0
         gain *= size / (left_size * (size - left_size))
-        if gain > best_gain:
+        if gain > best_gain + rounding:
             best, best_gain, best_shuffle, best_cut = j, gain, shuffle, cut
     return best, best_gain, best_shuffle, best_cut
 
