@@ -127,7 +127,7 @@ def mutual_information_of_floats(data):
         """The peer takes only codes. Sorting is NumPy's quickest way to the quantiles."""
         features, classes = np.ascontiguousarray(data.X.to_numpy().T), data.y.to_numpy()
         edges = np.sort(features)[:, np.arange(1, 10) * (len(classes) - 1) // 10]
-        codes = map(np.searchsorted, edges, features)
+        codes = map(np.searchsorted, edges, features, strict=True)
         return [calculate_mi_single_pair(x, classes, backend="cpu") for x in codes]
 
     peers = {"fast-select": by_feature}
@@ -229,7 +229,7 @@ def lasso_path(data):
 def l1_peers(is_classification, alpha, n_rows):
     if not is_classification:
         return {"scikit-learn": linear.Lasso(alpha), "skglm": skglm.Lasso(alpha)}
-    strength = {"C": 1 / (alpha * n_rows), "intercept_scaling": 100}
+    strength = {"alpha": alpha * n_rows, "intercept_scaling": 100}
     return {
         "liblinear": linear.LogisticRegression(l1_ratio=1, solver="liblinear", **strength),
         "skglm": skglm.SparseLogisticRegression(alpha),
@@ -240,9 +240,7 @@ def l1_logistic(data, alpha=0.02):
     models = l1_peers(True, alpha, len(data.X))
     if data.y.nunique() > 2:
         models = {
-            "saga": linear.LogisticRegression(
-                l1_ratio=1, solver="saga", C=1 / (alpha * len(data.X))
-            )
+            "saga": linear.LogisticRegression(l1_ratio=1, solver="saga", alpha=alpha * len(data.X))
         }
     peers = {name: lambda m=m: m.fit(scaled(data.X), data.y) for name, m in models.items()}
     return Race(lambda: fs.l1_selection(data.X, data.y, alpha), peers, same_coefficients)
@@ -260,7 +258,7 @@ def l1_cross_validated(data, l1_ratio=1.0, is_classification=False):
     alphas = fs.l1_selection(X, y, l1_ratio=l1_ratio).history["alpha"].to_numpy()
     if is_classification:
         settings = {"l1_ratios": [1], "solver": "liblinear", "scoring": "neg_log_loss"}
-        model = linear.LogisticRegressionCV(Cs=1 / (alphas * len(X)), **settings)
+        model = linear.LogisticRegressionCV(alphas=alphas * len(X), **settings)
     else:
         model = linear.ElasticNetCV(alphas=alphas, l1_ratio=l1_ratio)
     return Race(

@@ -21,7 +21,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version: "3.15"
       - run: python -m pip install uv
       # Add --only 1 2 3 to grade just the exercises that were set.
       - run: python -m uv run featsel grade submissions --out grades --marks written_marks.csv

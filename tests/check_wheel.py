@@ -1,6 +1,6 @@
 """Install the library alone in a clean environment, outside the checkout, and use it.
 
-python -m uv run python -m tests.check_wheel [--python 3.14] [--from-git]
+python -m uv run python -m tests.check_wheel [--python 3.15] [--from-git]
 
 It downloads packages, so `.ci/run` calls it and pytest does not.
 """

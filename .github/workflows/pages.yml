@@ -24,7 +24,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: python -m pip install uv
       - run: python -m uv run featsel handout _build/student
       - run: python -m uv run jupyter-book build . -W

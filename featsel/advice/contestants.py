@@ -72,7 +72,7 @@ class QuickTree(BaseEstimator):
     def __init__(self, is_classification: bool) -> None:
         self.is_classification = is_classification
 
-    def fit(self, X: pd.DataFrame, y: pd.Series) -> "QuickTree":
+    def fit(self, X: pd.DataFrame, y: pd.Series) -> QuickTree:
         self.classes_ = np.unique(y)
         tree = DecisionTreeRegressor(min_samples_leaf=5, random_state=0)
         self.tree_ = tree.fit(X.to_numpy(np.float32), self._outputs(y), check_input=False)

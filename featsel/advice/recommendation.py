@@ -112,7 +112,7 @@ def _warnings(steps: list[Step], case: Case) -> list[str]:
     return too_few_rows + [step.watch_for for step in steps if step.watch_for] + expansion
 
 
-def _selector(step: Step, task: Task, estimator: Any) -> "fs.Selector":
+def _selector(step: Step, task: Task, estimator: Any) -> fs.Selector:
     assert step.method is not None
     # The model needs a feature even where there is nothing to find.
     options = {"at_least": 1} | step.options

@@ -1,7 +1,6 @@
 """Features that go in or out together, such as the columns of a one-hot encoding."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ import pandas as pd
 from featsel.core.inputs import positions_of
 from featsel.core.options import name_some
 
-FeatureGroups: TypeAlias = Mapping[Hashable, Iterable[Hashable]] | None
+type FeatureGroups = Mapping[Hashable, Iterable[Hashable]] | None
 
 
 def label_groups(named: FeatureGroups, table: pd.DataFrame) -> tuple[pd.Index, list[list[int]]]:

@@ -1,7 +1,7 @@
 """Splitting rows into folds, the same way for every method that cross-validates."""
 
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from featsel.core.options import Option, OptionError, check_count
 from featsel.core.target import Target
 from featsel.core.types import Column, Seed
 
-Fold: TypeAlias = tuple[np.ndarray, np.ndarray]  # positions of the training and the held-out rows
+type Fold = tuple[np.ndarray, np.ndarray]  # positions of the training and the held-out rows
 
 
 def make_folds(
@@ -42,7 +42,7 @@ def _default_splitter(n_folds: int, target: Target, grouped: bool, random_state:
 
     if target.is_classification:
         # A class with three rows cannot appear in five folds.
-        n_folds = max(2, min(n_folds, np.bincount(target.values).min()))
+        n_folds = max(2, min(n_folds, int(np.bincount(target.values).min())))
         splitter = StratifiedGroupKFold if grouped else StratifiedKFold
     else:
         splitter = GroupKFold if grouped else KFold

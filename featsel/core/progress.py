@@ -5,10 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
-
-Job = TypeVar("Job")
-Output = TypeVar("Output")
 
 QUIET_SECONDS = 3  # a shorter wait needs no explanation
 _is_shown = ContextVar("progress", default=True)
@@ -23,7 +19,7 @@ def showing_progress(is_shown: bool) -> Iterator[None]:
         _is_shown.reset(token)
 
 
-def with_progress(steps: Iterable[Job], label: str, total: int | None = None) -> Iterator[Job]:
+def with_progress[Job](steps: Iterable[Job], label: str, total: int | None = None) -> Iterator[Job]:
     """The steps, with a bar on stderr once they have taken a while. TQDM_DISABLE=1 hides it."""
     started, steps = time.monotonic(), iter(steps)
     for done, step in enumerate(steps, 1):
@@ -35,7 +31,7 @@ def with_progress(steps: Iterable[Job], label: str, total: int | None = None) ->
             return
 
 
-def run_jobs(
+def run_jobs[Job, Output](
     work: Callable[[Job], Output], jobs: Sequence[Job], label: str, in_threads: bool
 ) -> Iterator[Output]:
     """Each job's result, in order. Threads help only compiled work, which needs no Python."""
@@ -43,7 +39,9 @@ def run_jobs(
     return with_progress(results, label, len(jobs))
 
 
-def _in_threads(work: Callable[[Job], Output], jobs: Sequence[Job]) -> Iterator[Output]:
+def _in_threads[Job, Output](
+    work: Callable[[Job], Output], jobs: Sequence[Job]
+) -> Iterator[Output]:
     from numba import config
 
     n_threads = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]

@@ -48,7 +48,7 @@ class Selection:
     path: pd.DataFrame | None = None
     p_values: pd.Series | None = None
 
-    def plot(self) -> "Axes":
+    def plot(self) -> Axes:
         """A picture of the evidence: the curve, the path, a search's steps, or the scores."""
         from featsel.core import plots
 

@@ -35,6 +35,6 @@ def standardise(
     return design
 
 
-def divide_or_zero(top: np.ndarray | float, bottom: np.ndarray) -> np.ndarray:
+def divide_or_zero(top: np.ndarray | float, bottom: np.ndarray | float) -> np.ndarray:
     """top / bottom, and 0 where bottom is 0: a feature with no spread has nothing to give."""
     return top / np.where(bottom != 0, bottom, np.inf)

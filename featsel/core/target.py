@@ -30,7 +30,7 @@ class Target:
     def task(self) -> Task:
         return "classification" if self.is_classification else "regression"
 
-    def take(self, rows: np.ndarray | slice) -> "Target":
+    def take(self, rows: np.ndarray | slice) -> Target:
         return Target(self.given.iloc[rows], self.values[rows], self.n_classes)
 
     def outputs(self) -> np.ndarray:

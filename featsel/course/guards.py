@@ -41,7 +41,7 @@ def guarded(answer: Callable[..., Any], name: str, ruled_out: Sequence[str]) -> 
             sys.settrace(debugger)
         if used:
             raise Mistake(f"{name} calls {used[0]}, which this task rules out. Write it yourself.")
-        if not all(map(_same, inputs, originals)):
+        if not all(map(_same, inputs, originals, strict=True)):
             raise Mistake(f"{name} changed one of its arguments in place. Work on a copy.")
         if result is None:
             raise Mistake(f"{name} returned None. Is a `return` missing?")
@@ -54,7 +54,7 @@ def _same(now: Any, before: Any) -> bool:
     if isinstance(now, pd.DataFrame | pd.Series):
         return now.equals(before)
     if isinstance(now, list):
-        return len(now) == len(before) and all(map(_same, now, before))
+        return len(now) == len(before) and all(map(_same, now, before, strict=True))
     if isinstance(now, np.ndarray):
         return np.array_equal(now, before, equal_nan=now.dtype.kind == "f")
     return not isinstance(now, str | int) or now == before

@@ -5,12 +5,11 @@ BFGS is Newton's method with an inverse Hessian that each step corrects (Nocedal
 """
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 
 # Takes points, one to a row, and which of the problems they belong to; gives values and gradients.
-Objective: TypeAlias = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+type Objective = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 NEWTON_DECREMENT = 1e-8  # a full step that promises less than this changes no ranking
 MAX_BFGS_STEPS = 500  # a cold start on separable classes takes about a hundred

@@ -1,6 +1,6 @@
 """Discretisation: every feature as small whole numbers, its codes, which can be counted."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,8 @@ from featsel.core.target import Target
 from featsel.fast.compiling import compiled
 from featsel.fast.counting import Codes, SparseCodes
 
-Bins: TypeAlias = int | Literal["sqrt", "sturges"]
-Strategy: TypeAlias = Literal["quantile", "uniform"]
+type Bins = int | Literal["sqrt", "sturges"]
+type Strategy = Literal["quantile", "uniform"]
 
 
 def bin_table(table: pd.DataFrame, bins: Bins, strategy: Strategy = "quantile") -> Codes:

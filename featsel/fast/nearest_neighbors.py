@@ -6,7 +6,7 @@ decides among rows that are too close to call.
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from featsel.core.progress import run_jobs
 from featsel.core.ties import TIE
 from featsel.fast.compiling import compiled
 
-Pairs: TypeAlias = tuple[np.ndarray, np.ndarray, np.ndarray]  # rows, their neighbours, votes
+type Pairs = tuple[np.ndarray, np.ndarray, np.ndarray]  # rows, their neighbours, votes
 
 # A block of rows is cut to these sizes, which bound the memory and the wait after Ctrl-C.
 PAIRS_PER_BLOCK, DIFFERENCES_PER_BLOCK = 2**20, 2**28

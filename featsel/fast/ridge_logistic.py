@@ -1,6 +1,6 @@
 """Logistic regression with a ridge penalty, for the searches, RFE, the relaxed lasso and `select`.
 
-The objective is the summed log loss plus half the squared weights: scikit-learn's, with C = 1.
+The objective is the summed log loss plus half the squared weights: scikit-learn's, by default.
 A design's last row is all ones, and its weight, the intercept, is not penalised.
 """
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from featsel.fast.binning import Bins
 
 # A search scores a second table, of random probes, with the same target and folds as the first.
-ScorerFactory: TypeAlias = Callable[[pd.DataFrame], Scorer]
+type ScorerFactory = Callable[[pd.DataFrame], Scorer]
 
 
 class Criterion(ABC):
@@ -42,7 +42,7 @@ class CrossValidated(Criterion):
     ----------
     model
         Any scikit-learn estimator. The default is least squares, or logistic regression with a
-        ridge penalty of C = 1, on standardised features.
+        ridge penalty of alpha = 1, on standardised features.
     cv
         A number of shuffled folds, a scikit-learn splitter, or (train, test) pairs.
     scoring
@@ -87,7 +87,7 @@ class TrainingFit(Criterion):
 class InformationGain(Criterion):
     """The `information_gain` of the subset's features taken together. It fits no model."""
 
-    bins: "Bins" = 10
+    bins: Bins = 10
 
     def prepare(
         self, table: pd.DataFrame, target: Target, groups: Column | None, random_state: Seed

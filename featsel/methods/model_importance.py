@@ -128,7 +128,7 @@ def _keeps_names(transformer: Any, n_columns: int) -> bool:
     given = list(getattr(transformer, "feature_names_in_", unnamed))
     try:
         made = list(transformer.get_feature_names_out())
-    except (AttributeError, TypeError, ValueError):  # it, or a part of it, reports no names
+    except AttributeError, TypeError, ValueError:  # it, or a part of it, reports no names
         return False
     # A ColumnTransformer puts a part's name and two underscores in front.
     return given in (made, [str(name).partition("__")[2] for name in made])

@@ -1,6 +1,6 @@
 """Mean decrease in impurity (MDI): the impurity that each feature's splits remove in a forest."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from featsel.core.types import Column, Seed, Table, Task
 from featsel.fast.cart import Bootstrap, grow_tree
 from featsel.fast.ranks import MISSING_RANK, dense_ranks
 
-MaxFeatures: TypeAlias = int | float | Literal["sqrt", "log2"] | None
+type MaxFeatures = int | float | Literal["sqrt", "log2"] | None
 
 LARGE_TREE = 20_000  # rows × features drawn. A smaller tree is grown before a thread wakes
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from featsel.fast.rfe_weights import LeastSquaresWeights, LogisticWeights
 from featsel.methods.held_out import HeldOutScores, geometric_sizes
 
 # Fits a model to the features at some positions, and gives the importance of each.
-Importance: TypeAlias = Callable[[np.ndarray], np.ndarray]
+type Importance = Callable[[np.ndarray], np.ndarray]
 
 
 def rfe(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from featsel.core.ties import TIE, first_best
 from featsel.core.types import Column, Seed, Table, Task
 from featsel.methods.criteria import Criterion, CrossValidated, ScorerFactory
 
-CriterionLike: TypeAlias = Criterion | Callable[[pd.DataFrame, pd.Series], float] | None
+type CriterionLike = Criterion | Callable[[pd.DataFrame, pd.Series], float] | None
 
 # How often the best of many irrelevant features should pass the test. Its critical value is an
 # estimate, and on wide tables false positives are about twice as common.

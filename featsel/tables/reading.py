@@ -178,7 +178,7 @@ def _read_grid(
     try:
         with (gzip.open if is_packed else open)(path, "rb") as file:
             content = file.read(limits.MOST_BYTES + 1 if is_packed else -1)
-    except (gzip.BadGzipFile, zlib.error, EOFError):
+    except gzip.BadGzipFile, zlib.error, EOFError:
         raise ValueError("It is not a gzip file, or is damaged.") from None
     refuse_large(len(content))
     if suffix in WORKBOOKS:

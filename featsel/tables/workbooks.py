@@ -46,7 +46,7 @@ def read_workbook(content: bytes, sheet: str | int | None) -> Grid:
                 has_merged,
                 sum(len(row) - row.count("") > 1 for row in rows) > 2,
             )
-    except (CalamineError, zipfile.BadZipFile, zlib.error, KeyError, SyntaxError, EOFError):
+    except CalamineError, zipfile.BadZipFile, zlib.error, KeyError, SyntaxError, EOFError:
         raise ValueError("It is not a workbook, or is damaged or has a password.") from None
     name, *others = [name for name, (*_, holds_a_table) in found.items() if holds_a_table] or [
         *found

@@ -69,16 +69,16 @@ class Explanation:
             np.vstack([self.basis.lines[self.features], *shaped]), space.responses, start
         )
 
-    def plus(self, term: Term) -> "Explanation":
+    def plus(self, term: Term) -> Explanation:
         return Explanation(self.space, [*self.terms, term], self.features, self.model)
 
-    def without(self, feature: int) -> "Explanation":
+    def without(self, feature: int) -> Explanation:
         terms = [term for term in self.terms if feature not in term.features]
         return Explanation(
             self.space, terms, (j for j in self.features if j != feature), self.model
         )
 
-    def refined(self) -> "Explanation":
+    def refined(self) -> Explanation:
         """With the curves and products of its own features that help. Until they have said all
         that they can, a new feature could be credited for patching their shape."""
         found = self

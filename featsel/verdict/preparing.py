@@ -49,7 +49,7 @@ class Prepared:
         }
         return Units(self.table, {name: own for name, own in present.items() if own} or None)
 
-    def without(self, reasons: dict[Hashable, str]) -> "Prepared":
+    def without(self, reasons: dict[Hashable, str]) -> Prepared:
         if not reasons:
             return self
         stay = ~self.table.columns.isin(list(reasons))
@@ -61,7 +61,7 @@ class Prepared:
             set_aside=self.set_aside | reasons,
         )
 
-    def take(self, rows: np.ndarray) -> "Prepared":
+    def take(self, rows: np.ndarray) -> Prepared:
         per_row = {"order": self.order, "groups": self.groups, "times": self.times}
         taken: dict[str, Any] = {
             name: own[rows] for name, own in per_row.items() if own is not None
@@ -69,7 +69,7 @@ class Prepared:
         table, values, target = self.table.iloc[rows], self.values[rows], self.target.take(rows)
         return replace(self, table=table, values=values, target=target, **taken)
 
-    def sample(self, most: int) -> "Prepared":
+    def sample(self, most: int) -> Prepared:
         """At most this many of the rows, at random, but with every row of a rare class."""
         return (
             self

@@ -22,7 +22,7 @@ TEMPLATES = jinja2.Environment(
 )
 
 
-def as_text(report: "Report") -> str:
+def as_text(report: Report) -> str:
     rows = _rows(report)
     lines = [
         _wrapped(f"{row.verdict:<7}{row.Index}: {row.reason} {row.how_often}", " " * 7)
@@ -39,15 +39,15 @@ def as_text(report: "Report") -> str:
     )
 
 
-def as_fragment(report: "Report") -> str:
+def as_fragment(report: Report) -> str:
     return _render("report_body.html", report, n_listed=MAX_IN_NOTEBOOK)
 
 
-def as_page(report: "Report", title: str) -> str:
+def as_page(report: Report, title: str) -> str:
     return _render("report_page.html", report, title=title, n_listed=len(report.table))
 
 
-def _render(template: str, report: "Report", **more: Any) -> str:
+def _render(template: str, report: Report, **more: Any) -> str:
     return TEMPLATES.get_template(template).render(
         report=report,
         instruction=_instruction(report),
@@ -60,14 +60,14 @@ def _render(template: str, report: "Report", **more: Any) -> str:
     )
 
 
-def _instruction(report: "Report") -> str:
+def _instruction(report: Report) -> str:
     total = f"{len(report.table):,} features"
     if not report.features:
         return f"Keep none of the {total}: there is no good evidence for any."
     return f"Keep {len(report.features):,} of {total}: {_some(report.features)}."
 
 
-def _curve_in_words(report: "Report") -> str:
+def _curve_in_words(report: Report) -> str:
     if (curve := report.curve) is None:
         return ""
     scores, n_significant = (
@@ -83,7 +83,7 @@ def _curve_in_words(report: "Report") -> str:
     return f"{facts} The significance test is passed by {n_significant or 'none'} of them."
 
 
-def _questions(report: "Report") -> list[str]:
+def _questions(report: Report) -> list[str]:
     """What only the reader can settle."""
     lines = [
         f"Is '{label}' known at the moment of prediction? It is a possible leak: {evidence}."
@@ -102,7 +102,7 @@ def _questions(report: "Report") -> list[str]:
     return lines
 
 
-def _rows(report: "Report") -> pd.DataFrame:
+def _rows(report: Report) -> pd.DataFrame:
     """By rank, each with how often it was kept when the selection was repeated."""
     rows, n_folds = report.table.sort_values("rank"), len(report.validation.scores)
     times = report.validation.times_kept.reindex(rows.index, fill_value=0)

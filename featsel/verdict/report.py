@@ -37,7 +37,7 @@ def select(
     task: Task = None,
     progress: bool = True,
     random_state: Seed = 0,
-) -> "Report":
+) -> Report:
     """The fewest features that predict as well as all of them, with a reason for each.
 
     It keeps the features that pass a corrected significance test, and adds others, ranked by RFE,
@@ -82,7 +82,7 @@ def select(
 
 def _on_demand(compute: Callable[..., Any]) -> Any:
     @wraps(compute)
-    def attribute(report: "Report") -> Any:
+    def attribute(report: Report) -> Any:
         with showing_progress(report._progress):
             return compute(report)
 
@@ -148,7 +148,7 @@ class Report:
         return [label for label in set_aside if set_aside[label].startswith(IDENTIFIER)]
 
     @_on_demand
-    def without_leaks(self) -> "Report":
+    def without_leaks(self) -> Report:
         """The report without the possible leaks; this one, if there are none."""
         if not self.leaks:
             return self

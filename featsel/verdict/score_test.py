@@ -51,7 +51,7 @@ class NullModel:
     """Least squares or logistic regression for each response, on the rows of `design`."""
 
     def __init__(
-        self, design: np.ndarray, responses: list[Response], start: "NullModel | None" = None
+        self, design: np.ndarray, responses: list[Response], start: NullModel | None = None
     ) -> None:
         self.design = np.vstack([design, np.ones(design.shape[1])])
         logits = np.array([fit.logits for fit in start.fits]) if start else None

@@ -81,7 +81,9 @@ def test_regressions_on_awkward_data(data, model, scoring, scaled):
 @quick
 @given(
     awkward_data(),
-    st.sampled_from([LogisticRegression(), LogisticRegression(C=1e8), DecisionTreeClassifier()]),
+    st.sampled_from(
+        [LogisticRegression(), LogisticRegression(alpha=1e-8), DecisionTreeClassifier()]
+    ),
     st.sampled_from(CLASS_SCORES),
     st.sampled_from([[0, 1], [1, 2], [-1, 1], [False, True], ["b", "a"], ["c", "a", "b"]]),
     st.booleans(),

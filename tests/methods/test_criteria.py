@@ -123,7 +123,7 @@ class PenalisedScore(LogisticRegression):
 @pytest.mark.filterwarnings("ignore::FutureWarning")
 @pytest.mark.parametrize("search", [fs.forward_selection, fs.backward_elimination])
 @pytest.mark.parametrize(
-    "model", [PenalisedScore(), LogisticRegressionCV(Cs=[1.0], cv=2, scoring="neg_log_loss")]
+    "model", [PenalisedScore(), LogisticRegressionCV(alphas=[1.0], cv=2, scoring="neg_log_loss")]
 )
 def test_a_model_may_score_on_any_scale(model, search):
     X, y, _ = fs.datasets.make_running(100)

@@ -61,7 +61,7 @@ def test_classes_match_scikit_learn(l1_ratio, n_classes):
     X, codes = load_wine(return_X_y=True, as_frame=True)
     y = codes.clip(upper=n_classes - 1).map({0: "z", 1: "m", 2: "a"})
     model = LogisticRegression(
-        C=1 / (0.03 * len(y)), l1_ratio=l1_ratio, solver="saga", tol=1e-9, max_iter=10**5
+        alpha=0.03 * len(y), l1_ratio=l1_ratio, solver="saga", tol=1e-9, max_iter=10**5
     ).fit(scale(X), y)
     path = fs.lasso_path(X, y, alphas=[0.03], l1_ratio=l1_ratio)
     tables = [path] if n_classes == 2 else [path[label] for label in model.classes_]

@@ -14,7 +14,7 @@ def is_untouched(content: bytes) -> bool:
     try:
         notebook = json.loads(content)
         return bool(notebook["metadata"]["featsel"]["fingerprint"] == _fingerprint(notebook))
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return False  # it is not ours to judge, so it is not ours to replace
 
 

@@ -54,7 +54,7 @@ def _exists(dotted: str) -> bool:
         return any(definition.search(path.read_text(encoding="utf-8")) for path in modules)
     try:
         return pkgutil.resolve_name(dotted) is not None
-    except (ImportError, AttributeError, ValueError):
+    except ImportError, AttributeError, ValueError:
         return False
 
 

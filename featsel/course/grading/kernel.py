@@ -54,7 +54,7 @@ class Kernel(NotebookClient):
             return Reply(str(state), str(message)[:1000], [c for c in CAUSES if c in causes])
         except CellTimeoutError:
             raise KernelLost("timeout") from None
-        except (DeadKernelError, SyntaxError, ValueError, TypeError):
+        except DeadKernelError, SyntaxError, ValueError, TypeError:
             # nbclient reports Ctrl-C as a dead kernel too.
             if (task := asyncio.current_task()) and task.cancelling():
                 raise asyncio.CancelledError from None
@@ -126,7 +126,7 @@ async def _start(kernel: Kernel, manager: _Manager, given: list[str]) -> None:
     try:
         await kernel.kc.wait_for_ready(START_TIMEOUT)
         state, message, causes = await kernel.ask(START_TIMEOUT, "prepare", given)
-    except (RuntimeError, KernelLost):
+    except RuntimeError, KernelLost:
         last_words = log.read_text(encoding="utf-8", errors="replace").strip().split("\n")[-1]
         state, message, causes = "failed", last_words, []
     if state != "passed":

@@ -40,7 +40,7 @@ class Notebook:
     exercise: Any = None  # what `featsel sync` stamped it with
 
     @classmethod
-    def from_json(cls, content: Any) -> "Notebook":
+    def from_json(cls, content: Any) -> Notebook:
         cells = list(map(_cell, content["cells"]))
         return cls(cells, _at(content, "kernelspec", "name"), _at(content, "featsel", "exercise"))
 
@@ -60,7 +60,7 @@ def read_notebook(path: Path, limits: Limits) -> Notebook:
             raise Unusable("file too large")
         # Not nbformat, which would refuse a notebook for a fault in outputs that we never use.
         notebook = Notebook.from_json(json.loads(path.read_bytes()))
-    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError:
         raise Unusable("unreadable file") from None
     if sum(len(cell.source) + 100 for cell in notebook.cells) > MOST_TEXT:
         raise Unusable("file too large")
@@ -149,5 +149,5 @@ def _grade_id(cell: Any) -> str:
 def _at(owner: Any, section: str, key: str) -> Any:
     try:
         return owner["metadata"][section][key]
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         return None

@@ -92,6 +92,6 @@ class Result:
     def distinct_causes(self) -> list[str]:
         return [cause for cause in CAUSES if cause in self.causes]
 
-    def as_missing(self) -> "Result":
+    def as_missing(self) -> Result:
         marks = [Mark(mark.title, mark.max_points) for mark in self.marks]
         return Result("", self.exercise, marks, self.written_max_points, ["missing"])

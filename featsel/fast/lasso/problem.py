@@ -32,7 +32,7 @@ class L1Problem(ABC):
 
     @abstractmethod
     def refit(self, support: np.ndarray, start: np.ndarray) -> np.ndarray:
-        """The flagged features' weights with no L1 term, and only a light ridge (C = 1)."""
+        """The flagged features' weights with no L1 term, and only a light ridge (alpha = 1)."""
 
     @staticmethod
     @abstractmethod
