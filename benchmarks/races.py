@@ -296,6 +296,7 @@ def permutation(data, model, scoring=None, mixed=False):
     if mixed:
         X = X.astype(dict.fromkeys(X.columns[1::3], int) | dict.fromkeys(X.columns[2::6], bool))
     model = clone(model).fit(X, y)
+    scoring = scoring or ("accuracy" if is_classifier(model) else None)  # scikit-learn's default
 
     def theirs():
         return permutation_importance(model, X, y, scoring=scoring, n_repeats=10, random_state=0)

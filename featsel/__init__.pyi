@@ -4,8 +4,6 @@ from .advice.chance import relieff_above_chance as relieff_above_chance
 from .advice.recommendation import recommend as recommend
 from .core.results import Selection as Selection
 from .methods.boruta import shadow_selection as shadow_selection
-from .methods.conditional import conditional_importance as conditional_importance
-from .methods.conditional import drop_column_importance as drop_column_importance
 from .methods.criteria import CrossValidated as CrossValidated
 from .methods.criteria import InformationGain as InformationGain
 from .methods.criteria import TrainingFit as TrainingFit
@@ -15,6 +13,10 @@ from .methods.filters import anova_f as anova_f
 from .methods.filters import correlation as correlation
 from .methods.filters import variance as variance
 from .methods.filters import variance_threshold as variance_threshold
+from .methods.importance import conditional_importance as conditional_importance
+from .methods.importance import drop_column_importance as drop_column_importance
+from .methods.importance import permutation_importance as permutation_importance
+from .methods.importance import shapley_importance as shapley_importance
 from .methods.information import chi_squared as chi_squared
 from .methods.information import entropy as entropy
 from .methods.information import information_gain as information_gain
@@ -22,7 +24,6 @@ from .methods.information import mutual_information as mutual_information
 from .methods.knockoffs import knockoff_selection as knockoff_selection
 from .methods.lasso import l1_selection as l1_selection
 from .methods.lasso import lasso_path as lasso_path
-from .methods.permutation import permutation_importance as permutation_importance
 from .methods.random_forest import tree_importance as tree_importance
 from .methods.redundancy import mrmr as mrmr
 from .methods.redundancy import prune_correlated as prune_correlated
@@ -32,7 +33,6 @@ from .methods.relief import relieff as relieff
 from .methods.rfe import rfe as rfe
 from .methods.sequential import backward_elimination as backward_elimination
 from .methods.sequential import forward_selection as forward_selection
-from .methods.shapley import shapley_importance as shapley_importance
 from .methods.stability import stability_selection as stability_selection
 from .methods.subsets import best_subset as best_subset
 from .methods.subsets import las_vegas as las_vegas

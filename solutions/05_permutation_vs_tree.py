@@ -30,8 +30,8 @@ exercise = Exercise(
     steps=["f1", "shuffle_column", "mean_drops", "rank_gaps"],
     ruled_out=[
         "featsel.permutation_importance",
-        "featsel.methods.permutation.plain_drops",
-        "featsel.methods.permutation.shuffled",
+        "featsel.methods.importance.plain_drops",
+        "featsel.methods.importance.shuffled",
         "featsel.fast.metrics.f1",
         "sklearn.inspection.permutation_importance",
         "sklearn.metrics.f1_score",

@@ -134,7 +134,7 @@ CONTESTANTS = {
         "Shapley importance",
         on_small_forest(fs.shapley_importance, 1),
         "wrapper",
-        "41,000p rows predicted",
+        "p(41,000 + 16n) rows predicted",
         True,
     ),
     "variance_threshold": Contestant(

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from featsel.core.models import refers_to_features
+
 # Estimators whose public names start like these begin by turning the table into floats,
 ONLY_NUMBERS = (
     "calibration.", "decomposition.PCA", "discriminant_analysis.", "ensemble.ExtraTrees",
@@ -15,10 +17,10 @@ ONLY_NUMBERS = (
 )  # fmt: skip
 # and these treat a row the same whatever rows come with it.
 ROW_BY_ROW = (
-    "featsel.selector.", "calibration.", "compose.", "decomposition.PCA", "discriminant_analysis.",
+    "featsel:selector.", "calibration.", "compose.", "decomposition.PCA", "discriminant_analysis.",
     "dummy.", "ensemble.", "feature_selection.", "impute.MissingIndicator", "impute.SimpleImputer",
     "linear_model.", "model_selection.", "naive_bayes.", "neural_network.", "pipeline.",
-    "preprocessing.", "svm.", "tree.",
+    "preprocessing.", "svm.", "tree.", "catboost:", "lightgbm:", "xgboost:",
 )  # fmt: skip
 # Left alone, whole numbers and flags become float64 too. float32 would stay as it is.
 BECOME_FLOATS = {
@@ -40,7 +42,7 @@ def floats_for(model: Any, table: pd.DataFrame) -> np.ndarray | None:
     types = set(table.dtypes)
     # Neighbours that tie are ordered differently among whole numbers.
     names = (*ONLY_NUMBERS, "neighbors.") if types == {np.dtype(float)} else ONLY_NUMBERS
-    if types <= BECOME_FLOATS and _is_made_of(model, names):
+    if types <= BECOME_FLOATS and _is_made_of(model, names) and not refers_to_features(model):
         return np.asfortranarray(table.to_numpy(float))
     return None
 
@@ -48,7 +50,7 @@ def floats_for(model: Any, table: pd.DataFrame) -> np.ndarray | None:
 def _public_name(kind: type) -> str:
     """Such as "svm.SVC" for scikit-learn's own classes, whichever private module defines them."""
     package, _, module = kind.__module__.partition(".")
-    prefix = {"sklearn": "", "featsel": "featsel."}.get(package, "?")
+    prefix = "" if package == "sklearn" else f"{package}:"
     return f"{prefix}{module.partition('.')[0]}.{kind.__name__}"
 
 

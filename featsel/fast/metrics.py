@@ -1,13 +1,95 @@
-"""The scores that the shortcuts know. Predictions have the shape (shuffles, rows, …)."""
+"""The scores that we work out ourselves. Predictions have the shape (shuffles, rows, …)."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
+
+from featsel.core.options import name_some
+
+USUAL_SCORES = {
+    **dict.fromkeys(["RegressorMixin.score", "CatBoostRegressor.score"], "r2"),
+    **dict.fromkeys(["ClassifierMixin.score", "CatBoostClassifier.score"], "accuracy"),
+    "KNeighborsClassifier.score": "accuracy",
+}
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A score in two steps, so that many tables' rows can go to the model in one call."""
+
+    respond: Callable[[Any], np.ndarray]
+    measure: Callable[[np.ndarray], np.ndarray]
+    ranks_rows: bool = False
+
+    def __call__(self, X: Any) -> float:
+        return float(self.measure(np.asarray(self.respond(X))[None])[0])
+
+
+def classifier_metric(model: Any, y: np.ndarray, n_samples: int) -> Metric:
+    """A score that sees a rare class, as accuracy does not.
+
+    It is the log loss if the model gives probabilities, and otherwise the ROC AUC of each class
+    against the rest: by the decision function, or failing that by the predicted class.
+    """
+    is_class = class_matches(model, y)
+    if hasattr(model, "predict_proba"):
+        return Metric(
+            model.predict_proba,
+            lambda P: -log_losses(np.einsum("snk,nk->sn", P, is_class), 1 / n_samples).mean(axis=1),
+        )
+
+    def confidences(X: Any) -> np.ndarray:
+        if not hasattr(model, "decision_function"):
+            return np.reshape(model.predict(X), (-1, 1)) == np.asarray(model.classes_)
+        margins = np.reshape(model.decision_function(X), (len(y), -1))
+        return np.hstack([-margins, margins]) if margins.shape[1] == 1 else margins
+
+    def mean_auc(confidence: np.ndarray) -> np.ndarray:
+        present = np.flatnonzero(is_class.any(axis=0) & ~is_class.all(axis=0))
+        aucs = [roc_auc(confidence[..., k], is_class[:, k]) for k in present]
+        return np.mean(aucs or [np.full(len(confidence), 0.5)], axis=0)
+
+    return Metric(confidences, mean_auc, ranks_rows=True)
+
+
+def is_fitted_classifier(model: Any) -> bool:
+    """A CatBoost regressor has `classes_` too, but an empty list of them."""
+    return hasattr(model, "predict") and len(getattr(model, "classes_", ())) > 0
+
+
+def class_matches(model: Any, y: np.ndarray) -> np.ndarray:
+    """Whether each sample is of each of the model's classes. A rare class may be new to it."""
+    is_class = y[:, None] == np.asarray(model.classes_)
+    if (unknown := ~is_class.any(axis=1)).mean() >= 0.5:
+        labels = name_some(pd.unique(y[unknown]).tolist())
+        raise ValueError(f"The model was not fitted on the classes {labels}.")
+    return is_class
+
+
+def log_losses(chance_of_truth: np.ndarray, least: float) -> np.ndarray:
+    """A forest can say 0, and without a floor one such sample would outweigh all the rest."""
+    return -np.log(np.maximum(chance_of_truth, least), dtype=float)
+
+
+def named_metric(model: Any, y: np.ndarray, scoring: Any) -> Metric | None:
+    """Our version of one of scikit-learn's scorers, which reads the same method of the model."""
+    if (name := scorer_name(model, scoring)) is None:
+        return None
+
+    def respond(X: Any) -> np.ndarray:
+        if name == "neg_log_loss":
+            return np.asarray(model.predict_proba(X))
+        if name != "roc_auc":
+            return np.ravel(model.predict(X))
+        if hasattr(model, "decision_function"):
+            return model.decision_function(X)
+        return np.asarray(model.predict_proba(X))[:, -1]
+
+    return Metric(respond, lambda responses: METRICS[name](responses, y), name == "roc_auc")
 
 
 def scorer_name(model: Any, scoring: Any) -> str | None:
@@ -16,18 +98,7 @@ def scorer_name(model: Any, scoring: Any) -> str | None:
         return scoring if isinstance(scoring, str) and scoring in METRICS else None
     if type(model) is Pipeline:
         return scorer_name(model[-1], None)
-    usual = {ClassifierMixin.score: "accuracy", RegressorMixin.score: "r2"}
-    usual[KNeighborsClassifier.score] = "accuracy"
-    return usual.get(getattr(type(model), "score", None))
-
-
-def predictor(model: Any, name: str) -> Callable[[Any], np.ndarray]:
-    """The model's method whose answers this score reads, as scikit-learn chooses it."""
-    if name != "roc_auc":
-        return model.predict_proba if name == "neg_log_loss" else model.predict
-    if hasattr(model, "decision_function"):
-        return model.decision_function
-    return lambda X: model.predict_proba(X)[:, -1]
+    return USUAL_SCORES.get(getattr(getattr(model, "score", None), "__qualname__", ""))
 
 
 def squared_error(predicted: np.ndarray, y: np.ndarray) -> np.ndarray:

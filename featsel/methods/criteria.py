@@ -108,7 +108,9 @@ def _model_scorer(
     if model is None:
         as_numbers(table)  # for its message, which names the features
         model = default_model(target)
-    return partial(ModelScorer, target=target, folds=folds, model=model, scoring=scoring)
+    return partial(
+        ModelScorer, target=target, folds=folds, model=model, scoring=scoring, whole=table
+    )
 
 
 def default_model(target: Target) -> Any:

@@ -1,6 +1,11 @@
-"""What the importances share: take a feature away, and see how far a model's score falls."""
+"""Four importances. Each takes a feature away in its own way, and sees how far the score falls.
 
-from collections.abc import Callable, Iterable
+Each defines one hook, `drops_of(repeat)`, which gives that fall for one feature after another.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy, deepcopy
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -8,41 +13,354 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import check_scoring
 
+from featsel.core.feature_groups import FeatureGroups, Units, label_groups
+from featsel.core.folds import make_folds
+from featsel.core.frames import as_narwhals, as_pandas
+from featsel.core.inputs import check_aligned, check_data, check_groups, check_table
+from featsel.core.models import Refitter, constant_features, fitted_order
+from featsel.core.options import check_choice, check_count
 from featsel.core.progress import with_progress
+from featsel.core.target import check_column, check_target, task_of
+from featsel.core.types import Column, Seed, Table
+from featsel.fast import metrics
+from featsel.fast.known_models import floats_for, predicts_row_by_row
+from featsel.fast.permutation_batches import Blocks, batched_drops, in_batches
+from featsel.methods.similar_samples import similar_samples
 
-Scoring = str | Callable[..., float] | None
+type Scoring = str | Callable[..., float] | None
+
+N_FILLINGS = 4096  # orderings × donors in one repeat of SAGE, unless a long table needs more
 
 
-def collect_drops(
-    drops_of: Callable[[int], Iterable[float]], n_repeats: int, n_groups: int
-) -> np.ndarray:
-    """The one loop. `drops_of(repeat)` gives the fall in score for each feature in turn."""
-    each = chain.from_iterable(map(drops_of, range(n_repeats)))
-    drops = list(with_progress(each, "Importance", n_repeats * n_groups))
-    return np.reshape(drops, (n_repeats, n_groups))
+def permutation_importance(
+    model: Any,
+    X: Table,
+    y: Column,
+    n_repeats: int = 10,
+    scoring: Scoring = None,
+    *,
+    feature_groups: FeatureGroups = None,
+    random_state: Seed = 0,
+) -> pd.DataFrame:
+    """The drop in a fitted model's score when a feature is shuffled: a row for each repeat.
+
+    Parameters
+    ----------
+    model, X, y
+        A fitted model, and rows that it was not fitted on. It receives X as it is, but with the
+        columns in the order that it was fitted on, and a sparse matrix as an array.
+    scoring
+        A scikit-learn scorer's name, or `f(model, X, y)` for which higher is better. The default
+        for a classifier is minus the log loss, with no probability counted as less than 1/n for n
+        rows; if it gives no probabilities, the mean ROC AUC of each class against the rest. For
+        any other model it is the model's own `score`: usually R².
+    feature_groups
+        `{name: features}`. A group is shuffled as one, and replaces its features in the result.
+
+    References
+    ----------
+    Breiman (2001), "Random forests"; for any model, Fisher, Rudin and Dominici (2019).
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LinearRegression
+    >>> from featsel.datasets import make_running
+    >>> X, y, _ = make_running(task="regression")
+    >>> model = LinearRegression().fit(X[:250], y[:250])
+    >>> permutation_importance(model, X[250:], y[250:]).mean().idxmax()
+    'info_0'
+    """
+    fitted, rng = FittedModel(model, X, y, feature_groups), np.random.default_rng(random_state)
+    drops_with, shape = fitted.drops_by(scoring), (len(fitted.groups), len(fitted.y))
+
+    def drops_of(repeat: int) -> Iterable[float]:
+        # All features share a repeat's order, so no result depends on where its feature stands.
+        return drops_with(np.broadcast_to(rng.permutation(len(fitted.y)), shape))
+
+    return importances(drops_of, n_repeats, fitted.table, fitted.labels, fitted.groups)
 
 
-def as_importances(
-    drops: np.ndarray,
+def conditional_importance(
+    model: Any,
+    X: Table,
+    y: Column,
+    n_repeats: int = 10,
+    scoring: Scoring = None,
+    *,
+    feature_groups: FeatureGroups = None,
+    random_state: Seed = 0,
+) -> pd.DataFrame:
+    """As `permutation_importance`, but each sample takes its new value from a similar sample.
+
+    Samples are similar if the other features predict nearly the same value for both: by a linear
+    regression on their values or their ranks, or by any function of a single one. So a feature
+    gets no credit for what the others repeat. X needs at least twice as many rows as features.
+
+    References
+    ----------
+    Strobl et al. (2008), "Conditional variable importance for random forests"; for any model,
+    Chamma, Engemann and Thirion (2023). The draw is predictive mean matching (Little, 1988).
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import Ridge
+    >>> from featsel.datasets import make_running
+    >>> X, y, _ = make_running(task="regression")
+    >>> drops = conditional_importance(Ridge().fit(X[:250], y[:250]), X[250:], y[250:]).mean()
+    >>> bool(drops["info_0"] < 0.05)  # the strongest feature, but others repeat it
+    True
+    """
+    fitted, rng = FittedModel(model, X, y, feature_groups), np.random.default_rng(random_state)
+    drops_with = fitted.drops_by(scoring)
+    similar = similar_samples(fitted.table, fitted.groups, rng)  # by group, choice and sample
+
+    def drops_of(repeat: int) -> Iterable[float]:
+        choices = rng.integers(similar.shape[1], size=len(fitted.y))
+        return drops_with(similar[:, choices, np.arange(len(choices))])
+
+    return importances(drops_of, n_repeats, fitted.table, fitted.labels, fitted.groups)
+
+
+def drop_column_importance(
+    model: Any,
+    X: Table,
+    y: Column,
+    cv: Any = 5,
+    scoring: Scoring = None,
+    *,
+    groups: Column | None = None,
+    feature_groups: FeatureGroups = None,
+    random_state: Seed = 0,
+) -> pd.DataFrame:
+    """LOCO: the drop in held-out score when the model is fitted again without a feature.
+
+    The result has a row for each fold, and `scoring` is as for `permutation_importance`. `model`
+    need not be fitted, since fresh copies are, p + 1 times in each fold. If it refers to features
+    by name or position, as a ColumnTransformer does, the feature stays but is made constant.
+
+    References
+    ----------
+    Lei et al. (2018), "Distribution-free predictive inference for regression".
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LinearRegression
+    >>> from featsel.datasets import make_running
+    >>> X, y, _ = make_running(task="regression")
+    >>> few = X[["info_0", "corr_0", "info_2"]]  # the first two are near duplicates
+    >>> drop_column_importance(LinearRegression(), few, y).mean().idxmax()
+    'info_2'
+    """
+    table, target = check_data(X, y, task_of(model, None))
+    check_groups(X, groups)
+    labels, members = label_groups(feature_groups, table)
+    folds = make_folds(cv, table, target, as_pandas(groups), random_state)
+    if any(len(group) == table.shape[1] for group in members):
+        raise ValueError("There must be features left when one, or a group, is dropped.")
+    # An array spares each fit the work of checking a table, where the model is sure not to mind.
+    values = table.to_numpy() if isinstance(X, np.ndarray) else floats_for(model, table)
+    refitter = Refitter(model, table, None if callable(scoring) else values)
+    answers = target.given if refitter.values is None else target.given.to_numpy()
+
+    def score_without(group: list[int], train: np.ndarray, test: np.ndarray) -> float:
+        rest = refitter.only(np.delete(np.arange(table.shape[1]), group))
+        refitted = refitter.fit(rest.take(train, axis=0), answers.take(train))
+        return scorer_for(refitted, answers.take(test), scoring, len(table))(
+            rest.take(test, axis=0)
+        )
+
+    def drops_of(fold: int) -> Iterable[float]:
+        baseline = score_without([], *folds[fold])
+        return (baseline - score_without(group, *folds[fold]) for group in members)
+
+    return importances(drops_of, len(folds), table, labels, members).rename_axis("fold")
+
+
+def shapley_importance(
+    model: Any,
+    X: Table,
+    y: Column,
+    n_repeats: int = 10,
+    scoring: str | None = None,
+    *,
+    feature_groups: FeatureGroups = None,
+    random_state: Seed = 0,
+) -> pd.DataFrame:
+    """Each feature's share of a fitted model's held-out score, by SAGE: a row for each repeat.
+
+    A sample's features are revealed in a random order, and each is credited with the fall in loss
+    that it brings. Until then its values come from other samples, and the predictions are
+    averaged. The means add up exactly to the model's score on all of X, minus the score of giving
+    every row the model's mean prediction. In R², that second score is close to 0.
+
+    Parameters
+    ----------
+    scoring
+        "r2", "neg_mean_squared_error" or "neg_log_loss". The default is R², or for a classifier
+        the log loss of `permutation_importance`.
+
+    References
+    ----------
+    Covert, Lundberg and Lee (2020), "Understanding global feature contributions with additive
+    importance measures".
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LinearRegression
+    >>> X = pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 2)), columns=["a", "b"])
+    >>> y = 2 * X.a + X.b  # a has four fifths of the variance
+    >>> shapley_importance(LinearRegression().fit(X, y), X, y).mean().round(1).tolist()
+    [0.8, 0.2]
+    """
+    check_count("n_repeats", n_repeats)
+    fitted, rng = FittedModel(model, X, y, feature_groups), np.random.default_rng(random_state)
+    units, blocks = Units(fitted.table, feature_groups), Blocks(fitted.X)
+    predict, loss, n_donors = _game(model, fitted.y, scoring)
+    (n, p), n_steps = fitted.table.shape, len(units) - 1
+    # Both ends of every ordering are exact, so the steps between them add up to the whole gain.
+    own = predict(deepcopy(fitted.X))
+    first, last = (loss(end[:, None], np.arange(n)) for end in (own * 0 + own.mean(axis=0), own))
+    # Every sample has a turn. One with a large loss has many, each of which counts for less.
+    sizes = (first + last).ravel() + (first + last).mean() + 1e-300
+    n_turns = np.ceil(n_repeats * N_FILLINGS / n_donors * sizes / sizes.sum()).astype(int)
+    turns = np.repeat(np.arange(n), n_turns)
+
+    def losses_between(samples: np.ndarray, places: np.ndarray) -> np.ndarray:
+        is_known = places.T[units.of_feature, :, None] <= np.arange(n_steps)
+        rows = blocks.mixtures(samples, rng.integers(n, size=(len(samples), n_donors)), is_known)
+        halves = predict(rows).reshape(len(samples), 2, n_donors // 2, n_steps, -1).mean(axis=2)
+        # An average of few predictions is noisy, which adds to its loss. Half as many add twice
+        # as much, so this takes it out again (the jackknife).
+        of_halves = loss(halves[:, 0], samples) + loss(halves[:, 1], samples)
+        return 2 * loss(halves.mean(axis=1), samples) - of_halves / 2
+
+    def gains(samples: np.ndarray) -> np.ndarray:
+        """For each sample and feature, the fall in loss as that feature is revealed."""
+        places = rng.random((len(samples), len(units))).argsort(axis=1)
+        between = [losses_between(samples, places)] if n_steps else []
+        losses = np.hstack([first[samples], *between, last[samples]])
+        return np.take_along_axis(-np.diff(losses), places, axis=1) / n_turns[samples, None]
+
+    def drops_of(repeat: int) -> np.ndarray:
+        batches = in_batches(turns[repeat::n_repeats], n_donors * len(units), p)
+        return sum(gains(batch).sum(axis=0) for batch in batches) * n_repeats / n
+
+    return importances(drops_of, n_repeats, fitted.table, units.labels, units.members)[
+        fitted.labels
+    ]
+
+
+def _game(model: Any, y: np.ndarray, scoring: str | None) -> tuple[Callable, Callable, int]:
+    """The predictions to average, their loss by sample and step, and how many donors that needs."""
+    check_choice("scoring", scoring, ["r2", "neg_mean_squared_error", "neg_log_loss", None])
+    if not (scoring == "neg_log_loss" or (scoring is None and metrics.is_fitted_classifier(model))):
+        y = y.astype(float)
+        scale = 1 if scoring == "neg_mean_squared_error" else y.var()
+        return (
+            lambda X: np.asarray(model.predict(X), float).reshape(-1, 1),
+            lambda predicted, samples: (predicted[..., 0] - y[samples, None]) ** 2 / scale,
+            4,  # the jackknife is exact for squared errors
+        )
+    if not hasattr(model, "predict_proba"):
+        raise ValueError("The log loss needs a model with predict_proba. Calibrate this one.")
+    is_class, least = (
+        metrics.class_matches(model, y),
+        np.finfo(float).eps if scoring else 1 / len(y),
+    )
+    return (
+        lambda X: np.asarray(model.predict_proba(X), float),
+        lambda chances, samples: metrics.log_losses(np.matvec(chances, is_class[samples]), least),
+        16,
+    )
+
+
+def importances(
+    drops_of: Callable[[int], Iterable[float]],
+    n_repeats: int,
     table: pd.DataFrame,
     labels: pd.Index,
     groups: list[list[int]],
-    row: str = "repeat",
 ) -> pd.DataFrame:
-    """Label the drops. A constant feature gets exactly 0, whatever the rounding."""
-    constant = np.array([f.array[1:].equals(f.array[:-1]) for _, f in table.items()])
-    drops[:, [constant[features].all() for features in groups]] = 0
-    return pd.DataFrame(drops, index=pd.RangeIndex(len(drops), name=row), columns=labels)
+    """The one loop. A constant feature gets exactly 0, whatever the rounding."""
+    check_count("n_repeats", n_repeats)
+    each = chain.from_iterable(map(drops_of, range(n_repeats)))
+    drops = np.reshape(
+        [*with_progress(each, "Importance", n_repeats * len(groups))], (n_repeats, -1)
+    )
+    if not np.isfinite(drops).all():
+        raise ValueError("The model scores nan or infinity on these rows. Use another `scoring`.")
+    is_constant = constant_features(table)
+    drops[:, [is_constant[group].all() for group in groups]] = 0
+    return pd.DataFrame(drops, pd.RangeIndex(n_repeats, name="repeat"), labels)
 
 
-def scorer_for(model: Any, scoring: Scoring) -> Callable[..., float]:
+def scorer_for(model: Any, y: Any, scoring: Scoring, n_samples: int) -> Callable[[Any], float]:
+    """The fitted model's score, as a function of the rows whose target is y."""
     if not (scoring is None or isinstance(scoring, str) or callable(scoring)):
         raise ValueError(f"scoring must be one scorer's name or a function, not {scoring!r}.")
-    scorer = check_scoring(model, scoring) if scoring is None else check_scoring(scoring=scoring)
+    if scoring is None and metrics.is_fitted_classifier(model):
+        return metrics.classifier_metric(model, np.asarray(y), n_samples)
+    scorer = check_scoring(model) if scoring is None else check_scoring(scoring=scoring)
+    return lambda X: float(scorer(model, X, copy(y)))
 
-    def finite_score(*arguments: Any) -> float:
-        if not np.isfinite(value := float(scorer(*arguments))):
-            raise ValueError(f"The model scores {value} on these rows. Use another `scoring`.")
-        return value
 
-    return finite_score
+class FittedModel:
+    """A model and its held-out rows, with the features in the order that it was fitted on."""
+
+    def __init__(self, model: Any, X: Table, y: Column, feature_groups: FeatureGroups) -> None:
+        table = check_table(X)
+        check_aligned(X, y, "y")
+        # A classifier knows its classes, so these rows need not show them all.
+        target = check_column(y) if metrics.is_fitted_classifier(model) else check_target(y).given
+        order = fitted_order(model, table.columns)
+        self.model, self.given_y, self.y = model, y, target.to_numpy()
+        self.labels, groups = label_groups(feature_groups, table)
+        places = np.argsort(order)
+        self.table, self.groups = table.iloc[:, order], [places[g].tolist() for g in groups]
+        if (frame := as_narwhals(X)) is not None:
+            self.X = frame[:, order.tolist()].to_native()
+        elif isinstance(X, pd.DataFrame):
+            self.X = self.table.copy()  # a copy is compact, and so is quicker to copy again
+        else:
+            self.X = X if isinstance(X, np.ndarray) else table.to_numpy()
+
+    def drops_by(self, scoring: Scoring) -> Callable[[np.ndarray], Iterable[float]]:
+        """A function of each group's donors: the rows from which it takes its new values."""
+        X, score = self.X, scorer_for(self.model, self.given_y, scoring, len(self.y))
+        baseline = score(deepcopy(X))
+        metric = score if isinstance(score, metrics.Metric) else None
+        # Our version of a named score is quicker, but is trusted only if it gives the baseline.
+        if metric is None and (named := metrics.named_metric(self.model, self.y, scoring)):
+            own = named(deepcopy(X))
+            if np.isclose(own, baseline, atol=0):
+                metric, baseline = named, own
+        if metric and isinstance(X, pd.DataFrame):
+            floats = floats_for(self.model, X)
+            X = X if floats is None else pd.DataFrame(floats, X.index, X.columns, copy=False)
+        # A batch rounds differently, and in a score that ranks rows, rounding decides the ties.
+        if metric and predicts_row_by_row(self.model) and not metric.ranks_rows:
+            return partial(batched_drops, metric, baseline, Blocks(X), self.groups)
+        return partial(plain_drops, metric or score, baseline, X, self.groups)
+
+
+def plain_drops(
+    score: Callable[[Any], float], baseline: float, X: Table, groups: list[list[int]], donors: Any
+) -> Iterator[float]:
+    """Shuffle, score, subtract. This is right for every model and every scorer."""
+    for group, order in zip(groups, donors, strict=True):
+        yield baseline - score(shuffled(X, group, order))
+
+
+def shuffled(X: Table, features: list[int], order: np.ndarray) -> Any:
+    """A copy of X in which these features have their rows in this order."""
+    if (frame := as_narwhals(X)) is not None:
+        return frame.with_columns(*frame[order, features].iter_columns()).to_native()
+    result = X.copy()
+    for j in features:
+        if isinstance(X, np.ndarray):
+            result[:, j] = X[order, j]
+        elif (feature := X.iloc[:, j]).dtype == float:  # in place, which keeps the table one array
+            result.iloc[:, j] = feature.to_numpy()[order]
+        else:
+            result.isetitem(j, feature.take(order).set_axis(X.index))
+    return result

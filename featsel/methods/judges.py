@@ -11,6 +11,7 @@ from scipy.linalg.lapack import sposv
 
 from featsel.core.arrays import as_mixed
 from featsel.core.folds import Fold
+from featsel.core.models import Refitter
 from featsel.core.scaling import divide_or_zero, standardise
 from featsel.core.target import Target, class_indicators
 from featsel.fast.extra_trees import Training, byte_codes, extra_trees
@@ -166,13 +167,11 @@ class ModelJudge(Judge):
     names = ("model",)
 
     def __init__(self, model: Any, table: pd.DataFrame, target: Target, fold: Fold) -> None:
-        self.model, self.table, self.target, self.fold = model, table, target, fold
+        self.refitter, self.target, self.fold = Refitter(model, table), target, fold
         self.classes = target.given.iloc[np.unique(target.values, return_index=True)[1]].to_numpy()
 
     def predict(self, features: np.ndarray) -> np.ndarray:
-        from sklearn.base import clone
-
-        train, test = (self.table.iloc[rows, np.sort(features)] for rows in self.fold)
-        fitted = clone(self.model).fit(train, self.target.given.iloc[self.fold[0]])
+        train, test = map(self.refitter.only(np.sort(features)).take, self.fold)
+        fitted = self.refitter.fit(train, self.target.given.iloc[self.fold[0]])
         predicted = np.asarray(fitted.predict(test)).reshape(1, -1, 1)
         return 1.0 * (predicted == self.classes) if self.target.is_classification else predicted

@@ -6,18 +6,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from featsel.core.folds import Fold, make_folds
+from featsel.core.models import Refitter
 from featsel.core.sparse import is_sparse
 from featsel.core.target import Target
 from featsel.core.types import Seed
 from featsel.fast.known_models import floats_for
 from featsel.methods.criteria import default_model
-from featsel.methods.permutation import permutation_importance
+from featsel.methods.importance import permutation_importance
 
 N_SHUFFLES = 3  # for each feature in each round. Later rounds look again at those that survive
+# LightGBM and XGBoost can count splits, or the rows in them. A strong binary feature needs one
+# split, where a weak continuous one takes many, so we ask for the gain in their place.
+GAIN_FOR_COUNT = {"split": "gain"} | dict.fromkeys(["weight", "cover", "total_cover"], "total_gain")
 
 
 class ModelImportance:
@@ -34,17 +37,21 @@ class ModelImportance:
     ) -> None:
         if not callable(how) and how not in (None, "permutation"):
             raise ValueError(f"importance must be 'permutation' or a function, not {how!r}.")
-        self.model = default_model(target) if model is None else model
+        model = default_model(target) if model is None else model
         self.table, self.target, self.how, self.groups = table, target, how, groups
-        self.values = None if callable(how) else floats_for(self.model, table)
-        self.y = target.given if self.values is None else target.given.to_numpy()
+        values = None if callable(how) else floats_for(model, table)
+        self.refitter = Refitter(model, table, values)
+        self.y = target.given if values is None else target.given.to_numpy()
         self.rng = np.random.default_rng(random_state)
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        X = self.table.iloc[:, features] if self.values is None else self.values[:, features]
+        importances = self._of_columns(self.refitter.only(features))
+        return importances[features] if self.refitter.needs_every_column else importances
+
+    def _of_columns(self, X: Any) -> np.ndarray:
         if self.how == "permutation":
             return self._by_permutation(X)
-        fitted = clone(self.model).fit(X, self.y)
+        fitted = self.refitter.fit(X, self.y)
         if callable(self.how):
             return _checked(self.how(fitted, X, self.y), X)
         *transformers, estimator = _steps_of(fitted)
@@ -55,14 +62,9 @@ class ModelImportance:
 
     def _by_permutation(self, X: Any) -> np.ndarray:
         train, test = self._split
-        fitted = clone(self.model).fit(X.take(train, axis=0), self.y.take(train))
+        fitted = self.refitter.fit(X.take(train, axis=0), self.y.take(train))
         held_out = X.take(test, axis=0), self.y.take(test)
-        # Accuracy is so coarse that most features would tie.
-        has_all_classes = len(np.unique(self.target.values[test])) == self.target.n_classes
-        scoring = "neg_log_loss" if has_all_classes and hasattr(fitted, "predict_proba") else None
-        drops = permutation_importance(
-            fitted, *held_out, N_SHUFFLES, scoring, random_state=self.rng
-        )
+        drops = permutation_importance(fitted, *held_out, N_SHUFFLES, random_state=self.rng)
         return drops.mean().to_numpy()
 
     @cached_property
@@ -80,9 +82,16 @@ class ModelImportance:
 
 
 def _own_importance(estimator: Any, X: Any) -> np.ndarray:
-    if hasattr(estimator, "coef_"):
-        return np.linalg.norm(np.atleast_2d(estimator.coef_), axis=0) * _cells(X, float).std(axis=0)
-    return estimator.feature_importances_
+    if not hasattr(estimator, "coef_"):
+        if (kind := getattr(estimator, "importance_type", None)) in GAIN_FOR_COUNT:
+            estimator.importance_type = GAIN_FOR_COUNT[kind]
+        return estimator.feature_importances_
+    weights = np.atleast_2d(estimator.coef_)
+    if hasattr(estimator, "get_booster"):  # XGBoost's coef_ scrambles the classes' weights
+        weights = np.array(list(estimator.get_booster().get_score().values()), ndmin=2)
+        weights = weights.reshape(X.shape[1], -1).T
+    # To a linear model that accepts missing values, they are zeros.
+    return np.linalg.norm(weights, axis=0) * np.nan_to_num(_cells(X, float)).std(axis=0)
 
 
 def _checked(importances: Any, X: pd.DataFrame) -> np.ndarray:

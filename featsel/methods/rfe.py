@@ -53,8 +53,8 @@ def rfe(
         How many features go after each fit; below 1, that share of those that are left.
     importance
         "permutation", which holds a third of the rows out, or `f(fitted_model, X, y)`. The default
-        is `coef_` times the feature's standard deviation, or else `feature_importances_`, or else
-        "permutation".
+        is `coef_` times the feature's standard deviation, or else `feature_importances_` (by
+        gain, never by a count of splits), or else "permutation".
 
     Returns
     -------

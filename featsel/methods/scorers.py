@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.metrics import check_scoring
 
 from featsel.core.folds import Fold
+from featsel.core.models import Refitter, constant_features
 from featsel.core.scoring import Scorer
 from featsel.core.target import Target
 from featsel.fast.known_models import floats_for
@@ -29,33 +29,45 @@ class FunctionScorer(Scorer):
 
 
 class ModelScorer(Scorer):
-    """Any scikit-learn model, fitted afresh for each subset and fold."""
+    """Any scikit-learn model, fitted afresh for each subset and fold.
+
+    `table` is the user's `whole` table, or some of its features with their random probes.
+    """
 
     def __init__(
-        self, table: pd.DataFrame, target: Target, folds: list[Fold], model: Any, scoring: Any
+        self,
+        table: pd.DataFrame,
+        target: Target,
+        folds: list[Fold],
+        model: Any,
+        scoring: Any,
+        whole: pd.DataFrame,
     ) -> None:
-        self.model, self.scoring = model, check_scoring(model, scoring)
-        self.dummy = DummyClassifier() if target.is_classification else DummyRegressor()
+        self.scoring = check_scoring(model, scoring)
+        dummy = DummyClassifier() if target.is_classification else DummyRegressor()
         # A model with a `score` of its own may use any scale, so no dummy can be compared with it.
         self.dummy_scoring = scoring or scorer_name(model, None)
-        self.table, self.y, self.folds = table, target.given, folds
-        self.fits_per_subset = len(folds)
+        self.folds, self.fits_per_subset = folds, len(folds)
         # A scorer of the user's own is owed the table as it is.
-        self.values = None if callable(scoring) else floats_for(model, table)
-        if self.values is not None:
-            self.y = target.given.to_numpy()
+        values = None if callable(scoring) else floats_for(model, table)
+        self.y = target.given if values is None else target.given.to_numpy()
+        self.model = Refitter(model, table, values, whole)
+        self.dummy = Refitter(dummy, table, values)
+        self.is_constant = constant_features(table)
 
     def score(self, subset: list[int]) -> float:
-        if subset:
+        # Constants say no more than no features do, and CatBoost refuses to be fitted to them.
+        if not self.is_constant[subset].all() or (subset and self.dummy_scoring is None):
             return self._mean_score(self.model, self.scoring, sorted(subset))
         if self.dummy_scoring is None:
             return -np.inf
-        return self._mean_score(self.dummy, check_scoring(self.dummy, self.dummy_scoring), [])
+        return self._mean_score(self.dummy, check_scoring(self.dummy.model, self.dummy_scoring), [])
 
-    def _mean_score(self, model: Any, scoring: Callable[..., float], subset: list[int]) -> float:
-        X = self.table.iloc[:, subset] if self.values is None else self.values[:, subset]
-        scores = []
+    def _mean_score(
+        self, model: Refitter, scoring: Callable[..., float], subset: list[int]
+    ) -> float:
+        X, scores = model.only(subset), []
         for train, test in self.folds:
-            fitted = clone(model).fit(X.take(train, axis=0), self.y.take(train))
+            fitted = model.fit(X.take(train, axis=0), self.y.take(train))
             scores.append(scoring(fitted, X.take(test, axis=0), self.y.take(test)))
         return float(np.mean(scores))

@@ -9,6 +9,7 @@ import pandas as pd
 
 from featsel.core.feature_groups import FeatureGroups, Units
 from featsel.core.inputs import check_table
+from featsel.core.models import for_part_of
 from featsel.core.options import check_k
 from featsel.core.progress import showing_progress
 from featsel.core.target import task_of
@@ -77,7 +78,7 @@ def select(
     table = check_table(X)
     if k is not None:
         check_k(k, len(Units(table, feature_groups)), len(data.units.named(data.keep, "keep")))
-    return Report(data, table.columns, k, model, progress)
+    return Report(data, table.columns, k, for_part_of(table, model), progress)
 
 
 def _on_demand(compute: Callable[..., Any]) -> Any:

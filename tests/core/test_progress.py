@@ -37,8 +37,7 @@ def permute(model, scoring=None):
         (fs.lasso_path, "Knots"),
         (fs.stability_selection, "Halves"),
         (lambda X, y: fs.mrmr(X, y, 5), "Choosing"),
-        (permute(Ridge()), "Shuffles"),
-        (permute(DecisionTreeRegressor()), "Shuffles"),
+        (permute(DecisionTreeRegressor()), "Importance"),
         (permute(Ridge(), "neg_max_error"), "Importance"),
     ],
 )

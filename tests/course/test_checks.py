@@ -7,7 +7,7 @@ import featsel as fs
 from featsel.course.checks import Exercise, expect
 from featsel.course.guards import Mistake, guarded
 from featsel.fast import metrics
-from featsel.methods import permutation
+from featsel.methods import importance
 
 CHECK = """
 @exercise.check("Doubles")
@@ -67,9 +67,9 @@ def test_a_learners_prints_show_under_the_check_alone(capsys):
     [
         (
             "featsel.permutation.plain_drops",
-            lambda: permutation.plain_drops(len, np.eye(2), [], []),
+            lambda: list(importance.plain_drops(len, 2, np.eye(2), [], [])),
         ),
-        ("featsel.permutation.shuffled", lambda: permutation.shuffled(np.eye(2), [0], [1, 0])),
+        ("featsel.permutation.shuffled", lambda: importance.shuffled(np.eye(2), [0], [1, 0])),
         ("featsel.permutation_metrics.f1", lambda: metrics.f1(np.ones((1, 2)), np.ones(2))),
         ("featsel.neighbors.miss_minus_hit", lambda: fs.relief(np.eye(4), [0, 0, 1, 1])),
         ("featsel.nearest.neighbor_pairs", lambda: fs.relief(np.eye(4), [0, 0, 1, 1])),

@@ -1,4 +1,4 @@
-"""Both shortcuts against the plain algorithm, which a scorer given as a function always takes."""
+"""The shortcuts against the plain algorithm, which a scorer given as a function always takes."""
 
 from unittest.mock import patch
 
@@ -29,26 +29,24 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from featsel import permutation_importance
 from featsel.datasets import load_watermelon, make_running
 from featsel.fast import permutation_batches
-from featsel.fast.permutation_linear import REGRESSION_SCORES
-from featsel.methods import permutation
+from featsel.fast.metrics import METRICS
+from featsel.methods import importance
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::sklearn.exceptions.ConvergenceWarning", "ignore::scipy.linalg.LinAlgWarning"
 )
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
-CLASS_SCORES = [None, "balanced_accuracy", "f1", "neg_log_loss"]
+REGRESSION_SCORES = [name for name in METRICS if name == "r2" or name.endswith("_error")]
+CLASS_SCORES = ["accuracy", "balanced_accuracy", "f1", "neg_log_loss"]
 
 
 def route(model, X, y, scoring=None, tolerance=1e-8, **options):
     """Assert that the answer is the plain one, and say which way it was reached."""
     expected = permutation_importance(model, X, y, 2, check_scoring(model, scoring), **options)
-    with (
-        patch.object(permutation, "plain_drops", wraps=permutation.plain_drops) as plain,
-        patch.object(permutation, "batched_scores", wraps=permutation.batched_scores) as batched,
-    ):
+    with patch.object(importance, "plain_drops", wraps=importance.plain_drops) as plain:
         drops = permutation_importance(model, X, y, 2, scoring, **options)
     pd.testing.assert_frame_equal(drops, expected, rtol=tolerance, atol=tolerance)
-    return "plain" if plain.called else "batched" if batched.called else "linear"
+    return "plain" if plain.called else "batched"
 
 
 @st.composite
@@ -75,7 +73,8 @@ def awkward_data(draw):
 def test_regressions_on_awkward_data(data, model, scoring, scaled):
     X, y, groups = data
     model = make_pipeline(StandardScaler(), model) if scaled else model
-    route(clone(model).fit(X, y), X, y, scoring, feature_groups=groups)
+    # With values near 1e9, the model's own rounding depends on the shape of the batch.
+    route(clone(model).fit(X, y), X, y, scoring, 1e-5, feature_groups=groups)
 
 
 @quick
@@ -91,7 +90,7 @@ def test_regressions_on_awkward_data(data, model, scoring, scaled):
 def test_classifiers_on_awkward_data(data, model, scoring, labels, scaled):
     X, amount, groups = data
     y = np.array(labels)[pd.qcut(amount, len(labels), labels=False)]
-    scoring = None if scoring == "f1" and 1 not in labels else scoring
+    scoring = "accuracy" if scoring == "f1" and 1 not in labels else scoring
     model = make_pipeline(StandardScaler(), model) if scaled else model
     route(clone(model).fit(X, y), X, y, scoring, feature_groups=groups)
 
@@ -100,8 +99,8 @@ def test_classifiers_on_awkward_data(data, model, scoring, labels, scaled):
 @pytest.mark.parametrize(
     ("model", "expected"),
     [
-        (LogisticRegression(), "linear"),
-        (make_pipeline(StandardScaler(), LogisticRegression()), "linear"),
+        (LogisticRegression(), "batched"),
+        (make_pipeline(StandardScaler(), LogisticRegression()), "batched"),
         (make_pipeline(PCA(3), LogisticRegression()), "batched"),
         (make_pipeline(FunctionTransformer(np.tanh), LogisticRegression()), "batched"),
         (RandomForestClassifier(3), "batched"),
@@ -148,7 +147,9 @@ def test_numbers_of_several_types(model, encoded):
         X["info_1"] = X["info_1"].astype("int64") + 2**60
         encode = make_column_transformer((OneHotEncoder(sparse_output=False), ["info_1"]))
         model = make_pipeline(encode, model)
-    assert route(clone(model).fit(X, y), X.astype({"info_2": "float32"}), y) != "plain"
+    assert (
+        route(clone(model).fit(X, y), X.astype({"info_2": "float32"}), y, "accuracy") == "batched"
+    )
 
 
 class Centring(Ridge):
@@ -179,29 +180,14 @@ def test_a_method_replaced_on_one_object_is_used(method):
     assert route(model, X, y) == "plain"
 
 
-@pytest.mark.parametrize("n_classes", [2, 3])
-def test_a_row_on_the_boundary_is_left_to_the_model(n_classes):
-    X = np.random.default_rng(0).integers(-3, 4, size=(90, 3)) / 10
-    y = np.arange(90) % n_classes
-    model = LogisticRegression().fit(X, y)
-    model.coef_, model.intercept_ = model.coef_ * 0 + 1, model.intercept_ * 0
-    assert route(model, X, y) == "plain"
-
-
-def test_terms_that_cancel_are_left_to_the_model():
-    X = np.random.default_rng(0).normal(size=(50, 2)) + 1e12
-    y = X[:, 0] - X[:, 1]
-    assert route(LinearRegression().fit(X, y), X, y) == "plain"
-
-
 def test_unusual_linear_models():
     X, y, _ = make_running(60, n_noise=0)
     single = X.astype("float32")
     assert route(Ridge().fit(single, y), single, y, tolerance=1e-5) == "batched"
-    assert route(LogisticRegression().fit(X, y).sparsify(), X, y) == "batched"
-    assert route(Ridge().fit(X, y.to_frame()), X.astype("Float64"), y) == "linear"
-    assert route(Ridge(fit_intercept=False).fit(X, y), X, y) == "linear"
-    assert route(LogisticRegression().fit(X, y), X, y.mask(y.index < 9, 2)) == "linear"
+    assert route(LogisticRegression().fit(X, y).sparsify(), X, y, "accuracy") == "batched"
+    assert route(Ridge().fit(X, y.to_frame()), X.astype("Float64"), y) == "batched"
+    assert route(Ridge(fit_intercept=False).fit(X, y), X, y) == "batched"
+    assert route(LogisticRegression().fit(X, y), X, y.mask(y.index < 9, 2), "accuracy") == "batched"
 
 
 def test_text_categories_and_blanks_in_batches():
@@ -221,7 +207,7 @@ def test_batches_are_bounded(shape, monkeypatch):
     assert route(model, X, X[:, 0]) == "batched"
     with patch.object(type(model), "predict", side_effect=model.predict) as predict:
         permutation_importance(model, X, X[:, 0], 1)
-    assert max(call.args[0].size for call in predict.call_args_list[1:]) <= 700
+    assert max(call.args[0].size for call in predict.call_args_list[2:]) <= 700
 
 
 def test_a_batch_keeps_every_type():
@@ -239,7 +225,9 @@ def test_a_batch_keeps_every_type():
         }
     )
     order = np.array([2, 0, 1])
-    batch = permutation_batches.Blocks(X).versions(np.arange(3), order, np.eye(9, dtype=bool))
+    batch = permutation_batches.Blocks(X).shuffles(
+        np.arange(3), np.tile(order, (9, 1)), np.eye(9, dtype=bool)
+    )
     for j in range(9):
-        expected = permutation.shuffled(X, [j], order)
+        expected = importance.shuffled(X, [j], order)
         pd.testing.assert_frame_equal(batch[j::9].reset_index(drop=True), expected)

@@ -17,7 +17,7 @@ from sklearn.tree import DecisionTreeRegressor
 from featsel import permutation_importance
 from featsel.datasets import load_watermelon, make_running, make_xor
 from featsel.fast.metrics import METRICS
-from featsel.methods.permutation import plain_drops
+from featsel.methods.importance import plain_drops
 
 MODELS = [LinearRegression(), DecisionTreeRegressor(random_state=0), KNeighborsRegressor()]
 
@@ -31,10 +31,11 @@ def fitted():
 def test_four_rows_by_hand():
     X = np.array([[1.0, 0], [2, 1], [3, 0], [4, 1]])
     y = X @ [2, 1]
-    drops = plain_drops(
-        lambda rows: -np.mean((rows @ [2, 1] - y) ** 2), X, [[0], [1], [0, 1]], [[1, 0, 3, 2]]
-    )
-    assert drops.tolist() == [[4, 1, 9]]
+
+    def score(rows):
+        return -np.mean((rows @ [2, 1] - y) ** 2)
+
+    assert list(plain_drops(score, 0, X, [[0], [1], [0, 1]], [[1, 0, 3, 2]] * 3)) == [4, 1, 9]
 
 
 def test_least_squares_loses_twice_the_variance_of_each_term():
@@ -46,7 +47,7 @@ def test_least_squares_loses_twice_the_variance_of_each_term():
     np.testing.assert_allclose(drops.mean(), 2 * (X * [1, 0.2, 30]).var(axis=0), rtol=0.02)
 
 
-@pytest.mark.parametrize("scoring", [None, "f1", "neg_log_loss", "roc_auc"])
+@pytest.mark.parametrize("scoring", ["accuracy", "f1", "neg_log_loss", "roc_auc"])
 def test_agrees_with_scikit_learn_within_the_shuffles_noise(scoring):
     X, y, _ = make_running(200)
     X = X[["info_0", "info_1", "noise_0"]]
@@ -179,8 +180,8 @@ def test_a_model_and_rows_that_do_not_match_are_refused(fitted):
     model, X, y = fitted
     with pytest.raises(NotFittedError):
         permutation_importance(LinearRegression(), X, y)
-    with pytest.raises(ValueError, match="same order"):
-        permutation_importance(model, X.iloc[:, ::-1], y)
+    with pytest.raises(ValueError, match="info_0"):
+        permutation_importance(model, X.rename(columns={"info_0": "other"}).iloc[:, ::-1], y)
     with pytest.raises(ValueError, match="different indexes"):
         permutation_importance(model, X, y[::-1])
     with pytest.raises(ValueError, match="NaN"):
@@ -202,6 +203,6 @@ def test_the_type_of_boolean_labels_changes_nothing(scoring, fitted_as, scored_a
 @pytest.mark.parametrize("model", [LogisticRegression(), GaussianNB()])
 def test_a_shortcut_that_misses_the_baseline_is_not_trusted(model, monkeypatch):
     X, y, _ = make_running(100, n_noise=1)
-    expected = permutation_importance(model.fit(X, y), X, y, 2)
+    expected = permutation_importance(model.fit(X, y), X, y, 2, "accuracy")
     monkeypatch.setitem(METRICS, "accuracy", lambda predicted, y: np.zeros(len(predicted)))
-    np.testing.assert_allclose(permutation_importance(model, X, y, 2), expected)
+    np.testing.assert_allclose(permutation_importance(model, X, y, 2, "accuracy"), expected)

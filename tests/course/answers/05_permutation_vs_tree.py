@@ -150,7 +150,7 @@ def f1(actual, predicted):
 
 # %% Borrows the shuffle of featsel kind="ruled-out" loses=["shuffles_one"] says="rules out"
 def shuffle_column(X, name, rng):
-    from featsel.methods.permutation import shuffled
+    from featsel.methods.importance import shuffled
 
     return shuffled(X, [X.columns.get_loc(name)], rng.permutation(len(X)))
 

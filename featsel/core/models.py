@@ -1,0 +1,120 @@
+"""Giving a user's model the table that it expects: in its order, or with features left out."""
+
+from collections.abc import Hashable
+from copy import deepcopy
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from featsel.core.options import name_some
+
+# Settings that refer to features by name or position, in scikit-learn, LightGBM, XGBoost,
+# CatBoost and feature-engine. A FunctionTransformer's `func` may do so too.
+FEATURE_SETTINGS = {
+    *("cat_features", "categorical_feature", "categorical_features", "categories", "cols"),
+    *("embedding_features", "feature_types", "feature_weights", "func", "ignored_features"),
+    *("interaction_constraints", "interaction_cst", "monotone_constraints", "monotonic_cst"),
+    *("text_features", "variables"),
+}
+
+
+class Refitter:
+    """Fits fresh copies of a model to subsets of a table's features.
+
+    A model that refers to features by name or position would miss one that is dropped, or take
+    another for it. So it receives them all, and those outside the subset are made constant.
+    `whole` is the table that it refers to, where that is not `table` itself.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        table: pd.DataFrame,
+        values: np.ndarray | None = None,
+        whole: pd.DataFrame | None = None,
+    ) -> None:
+        self.model, self.table, self.values = model, table, values
+        self.needs_every_column = refers_to_features(model)
+        whole = table if whole is None else whole
+        self._constants = _first_values(whole) if self.needs_every_column else {}
+
+    def only(self, features: Any) -> Any:
+        """The table with just these features' information: as `values`, if those were given."""
+        if not self.needs_every_column:
+            return self.table.iloc[:, features] if self.values is None else self.values[:, features]
+        X = _padded(self.table.iloc[:, features], self._constants)
+        return X if self.values is None else X.to_numpy(self.values.dtype)
+
+    def fit(self, X: Any, y: Any) -> Any:
+        from sklearn.base import clone
+
+        try:
+            model = clone(self.model)
+        except RuntimeError:  # CatBoost copies a list of cat_features, which clone forbids
+            model = deepcopy(self.model)
+        return model.fit(X, y)
+
+
+def for_part_of(table: pd.DataFrame, model: Any) -> Any:
+    """The model in a form that a table can be given to after some columns were set aside."""
+    if model is None or not refers_to_features(model):
+        return model
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import FunctionTransformer
+
+    pad = partial(_padded, constants=_first_values(table))
+    return make_pipeline(FunctionTransformer(pad), model)
+
+
+def _first_values(table: pd.DataFrame) -> dict[Hashable, pd.Series]:
+    """For each feature, a value of its own type that is not missing, if it has one."""
+    return {name: column.iloc[[column.notna().argmax()]] for name, column in table.items()}
+
+
+def _padded(X: pd.DataFrame, constants: dict[Hashable, pd.Series]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            name: X[name] if name in X else value.repeat(len(X)).set_axis(X.index)
+            for name, value in constants.items()
+        }
+    )
+
+
+def refers_to_features(model: Any) -> bool:
+    for path, value in model.get_params().items():
+        setting = path.rpartition("__")[2]
+        if setting == "transformers" and not all(callable(part[2]) for part in value):
+            return True  # a ColumnTransformer, unless it picks columns by their type
+        is_automatic = isinstance(value, str) and value in ("auto", "from_dtype")
+        if setting in FEATURE_SETTINGS and not (
+            value is None or is_automatic or isinstance(value, np.ufunc)
+        ):
+            return True
+    return False
+
+
+def fitted_order(model: Any, labels: pd.Index) -> np.ndarray:
+    """The positions of these columns in the order of the names that the model was fitted on.
+
+    LightGBM records the names, but then reads a table by position.
+    """
+    recorded = getattr(model, "feature_names_in_", getattr(model, "feature_names_", None))
+    fitted, given = (
+        pd.Index([str(name).replace(" ", "_") for name in names])  # as LightGBM spells them
+        for names in ([] if recorded is None else recorded, labels)
+    )
+    if not (fitted.is_unique and given.is_unique):
+        return np.arange(len(given))
+    places = fitted.get_indexer(given)
+    if fitted.isin(given).all():
+        return np.argsort(np.where(places < 0, len(given), places), kind="stable")
+    if len(fitted) == len(given) and (places != np.arange(len(given)))[places >= 0].any():
+        absent = name_some(fitted.difference(given))
+        raise ValueError(f"The model was fitted on the features {absent}, which X does not have.")
+    return np.arange(len(given))
+
+
+def constant_features(table: pd.DataFrame) -> np.ndarray:
+    return np.array([column.array[1:].equals(column.array[:-1]) for _, column in table.items()])
