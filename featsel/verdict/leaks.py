@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from featsel.core.ties import best_first
 from featsel.methods.held_out import HeldOutScores, metric_name
 from featsel.methods.judges import Encoded, RidgeAndForest
 from featsel.verdict.choosing import MAX_JUDGED_ROWS
 from featsel.verdict.explanation import TermSpace
 from featsel.verdict.preparing import Prepared
+from featsel.verdict.proposals import SCAN_TIE
 
 ALMOST_PERFECT = 0.94  # low enough for a leak with a few slips in it
 MAX_SUSPECTS = 30  # the strongest features, each of which is scored alone
@@ -21,7 +23,8 @@ ERROR_RATIO, ERROR_RATIO_FOR_SEVERAL = 3, 6
 def possible_leaks(data: Prepared, space: TermSpace) -> dict[Hashable, str]:
     """Each feature that alone predicts almost perfectly and far better than the rest, and why."""
     strengths = space.strength_alone()
-    suspects = [j for j in np.argsort(-strengths)[:MAX_SUSPECTS].tolist() if strengths[j] > 0.2]
+    strongest = best_first(strengths, SCAN_TIE)[:MAX_SUSPECTS]
+    suspects = [j for j in strongest.tolist() if strengths[j] > 0.2]
     data = replace(data, times=None).sample(MAX_JUDGED_ROWS)
     alone = {j: _score(data, data.values[:, [j]], data.is_categorical[[j]]) for j in suspects}
     alone = {j: score for j, score in alone.items() if score >= ALMOST_PERFECT}
@@ -31,9 +34,9 @@ def possible_leaks(data: Prepared, space: TermSpace) -> dict[Hashable, str]:
         return 1 - _score(data, data.values[:, others], data.is_categorical[others])
 
     leaks: dict[Hashable, str] = {}
-    best_first = sorted(alone, key=lambda j: -alone[j])
+    ranked = sorted(alone, key=lambda j: -alone[j])
     # The suspects are judged all together, or each would excuse the others; then the best alone.
-    for together in [best_first, best_first[:1]][: len(alone)]:
+    for together in [ranked, ranked[:1]][: len(alone)]:
         gap, ratio = gap_to_rest(together), ERROR_RATIO_FOR_SEVERAL if together[1:] else ERROR_RATIO
         rest = "features not in question" if together[1:] else "other features"
         for j in together:

@@ -11,6 +11,7 @@ import numpy as np
 
 from featsel.core.linalg import gram_matrix, whitening
 from featsel.core.scaling import standardise
+from featsel.core.ties import best_first
 from featsel.verdict.basis import CURVE_SIZES, BasisExpansion, Term
 
 N_PROPOSED = 3  # for each size of term. The scan is rough, so its best is not always the test's
@@ -19,6 +20,7 @@ MAX_SCAN_WORK = 2e10  # multiplications in the plainest scan, or about half a se
 MAX_FINE_SCAN_WORK = 2e9  # finer patterns are rarer, so they get less
 WORK_PER_RESULT = 400  # sorting a scan's result costs as much as this many more samples
 SCAN_CELLS = 2**22  # results held at once
+SCAN_TIE = 1e-5  # in single precision, results that agree to this share of their size are tied
 
 
 class Proposer:
@@ -148,6 +150,9 @@ def _pair_fits(left: np.ndarray, right: np.ndarray, weights: np.ndarray) -> np.n
 
 
 def _highest(values: np.ndarray) -> np.ndarray:
+    """Of tied values the earliest, where `argpartition` would let the processor choose."""
     if len(values) <= N_PROPOSED:
         return np.arange(len(values))
-    return np.argpartition(values, -N_PROPOSED)[-N_PROPOSED:]
+    cutoff = np.partition(values, -N_PROPOSED)[-N_PROPOSED]
+    close = np.flatnonzero(values >= cutoff - SCAN_TIE * abs(cutoff))
+    return close[best_first(values[close], SCAN_TIE)[:N_PROPOSED]]

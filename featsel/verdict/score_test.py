@@ -12,6 +12,7 @@ from scipy.special import chdtrc, expit, fdtrc, logsumexp
 
 from featsel.core.linalg import gram_matrix, whitening
 from featsel.core.target import Target
+from featsel.core.ties import best_first
 from featsel.fast.ranks import dense_ranks
 from featsel.fast.ridge_logistic import RidgeLogistic
 from featsel.verdict.basis import normal_scores
@@ -70,7 +71,7 @@ class NullModel:
         promise = np.square(self.residuals @ term.T).sum(axis=1) / 2 + self.log_shares
         return min(
             self.fits[i].log_p(term, robust, discrete) - self.log_shares[i]
-            for i in np.argsort(-promise)[:2]
+            for i in best_first(promise)[:2]
         )
 
     def line_statistics(self, lines: np.ndarray) -> np.ndarray:
