@@ -5,6 +5,7 @@ from sklearn.linear_model import Ridge
 import featsel as fs
 from featsel.advice.chance import relieff_above_chance
 from featsel.advice.situations import make_situation
+from tests.rates import assert_seldom
 
 
 @pytest.mark.parametrize(("n_features", "step"), [(49, "Lasso"), (50, "Stability selection")])
@@ -59,9 +60,11 @@ def test_a_class_is_not_an_estimator():
 
 
 def test_relieff_above_chance_seldom_keeps_noise():
-    tables = (make_situation("no signal", 60, 5, seed) for seed in range(60))
-    false_positives = sum(bool(relieff_above_chance(X, y, 5).features) for X, y, _ in tables)
-    assert false_positives <= 8  # 3 are expected, and more than 8 has a chance of 0.003
+    def kept(seed):
+        X, y, _ = make_situation("no signal", 60, 5, seed)
+        return relieff_above_chance(X, y, 5).features
+
+    assert_seldom(kept, rate=0.05, runs=200)
 
 
 def test_relieff_above_chance_needs_a_shuffle():

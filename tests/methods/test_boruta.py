@@ -9,6 +9,7 @@ from scipy.stats import binomtest
 
 from featsel import shadow_selection
 from featsel.datasets import load_watermelon, make_noise, make_running, make_xor
+from tests.rates import assert_seldom
 
 
 @pytest.mark.parametrize("task", ["classification", "regression"])
@@ -16,16 +17,18 @@ from featsel.datasets import load_watermelon, make_noise, make_running, make_xor
 def test_causes_and_their_copies_are_kept(task, seed):
     X, y, truth = make_running(task=task, random_state=seed)
     kept = shadow_selection(X, y).features
-    assert set(kept) == {*truth.causes, *truth.copies}
+    assert set(kept) >= {*truth.causes, *truth.copies}
+    assert len(set(kept) & set(truth.noise)) <= 1  # one may be lucky
     assert kept.index("corr_0") < kept.index("info_2")
 
 
 def test_pure_noise_rarely_passes_and_the_binomial_test_alone_is_laxer():
-    tables = [make_noise(60, n_noise=10, random_state=seed)[:2] for seed in range(60)]
-    strict = sum(bool(shadow_selection(X, y).features) for X, y in tables)
-    lax = sum(bool(shadow_selection(X, y, min_share=0).features) for X, y in tables)
-    assert strict <= 7  # 3 are expected, and 8 or more has a chance below 1%
-    assert lax > strict
+    def kept(seed, **options):
+        X, y, _ = make_noise(60, n_noise=10, random_state=seed)
+        return shadow_selection(X, y, **options).features
+
+    assert_seldom(kept, rate=0.05, runs=100)
+    assert any(kept(seed, min_share=0) and not kept(seed) for seed in range(100))
 
 
 def test_an_interaction_is_found():
@@ -34,10 +37,13 @@ def test_an_interaction_is_found():
 
 
 def test_an_id_neither_passes_nor_hides_the_causes():
-    X, y, truth = make_running()
-    kept = shadow_selection(X.assign(id=[f"row {i}" for i in X.index]), y).features
-    assert set(truth.causes) <= set(kept)
-    assert "id" not in kept
+    def passes(seed):
+        X, y, truth = make_running(random_state=seed)
+        kept = shadow_selection(X.assign(id=[f"row {i}" for i in X.index]), y).features
+        assert set(truth.causes) <= set(kept)
+        return "id" in kept
+
+    assert_seldom(passes, rate=0.05, runs=5)
 
 
 def test_text_blanks_and_a_flag_among_measurements():
@@ -91,4 +97,5 @@ def test_many_redundant_features_of_a_wide_table_are_kept():
     X, y = rng.normal(size=(60, 3000)), np.arange(60) % 2
     X[:, :30] += 2 * y[:, None]
     kept = shadow_selection(X, y).features
-    assert len(kept) >= 20 and sum(j >= 30 for j in kept) <= 1
+    # About 0.2 irrelevant features are kept, so three have a chance of 1 in 1,000.
+    assert len(kept) >= 20 and sum(j >= 30 for j in kept) <= 2

@@ -33,12 +33,12 @@ def test_the_curve_is_what_a_pipeline_scores(method, load, model, metric):
 
 
 def test_noise_scores_at_chance_at_every_size():
-    tables = (fs.datasets.make_noise(60, n_noise=300, random_state=seed) for seed in range(12))
+    tables = (fs.datasets.make_noise(60, n_noise=300, random_state=seed) for seed in range(30))
     scores = [
         fs.selection_curve(fs.anova_f, X, y, GaussianNB(), sizes=[1, 10]).scores["score"]
         for X, y, _ in tables
     ]
-    assert np.abs(np.mean(scores, axis=0) - 0.5).max() < 0.06
+    assert np.abs(np.mean(scores, axis=0) - 0.5).max() < 0.06  # four standard errors
 
 
 def test_a_method_with_no_curve_is_named():
@@ -65,9 +65,9 @@ def test_the_judge_takes_categories_and_missing_values():
     X, _, _ = fs.datasets.make_noise(400, n_noise=2)
     X["town"] = np.random.default_rng(0).choice(list("abcdef"), 400)
     X.loc[::3, "noise_0"] = np.nan
-    y = X["town"].isin(["b", "e"]) + 2.5 * X["noise_0"].isna()
+    y = X["town"].isin(["b", "e"]) + 1.1 * X["noise_0"].isna()  # each explains about half
     judge = judge_maker(None, X, check_target(y), 0)((np.arange(300), np.arange(300, 400)))
-    assert min(r2_score(y[300:], own) for own in judge.predict(np.arange(3))) > 0.97
+    assert min(r2_score(y[300:], own) for own in judge.predict(np.arange(3))) > 0.8
 
 
 def test_wide_ridge_weights_are_scikit_learns():

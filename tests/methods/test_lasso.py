@@ -9,6 +9,7 @@ from sklearn.preprocessing import StandardScaler, scale
 
 import featsel as fs
 from featsel.datasets import make_noise, make_running
+from tests.rates import assert_seldom, assert_usually
 
 TASKS = ["regression", "classification"]
 
@@ -111,15 +112,20 @@ def test_default_rule_finds_every_cause_and_little_noise(task):
 
 
 def test_default_rule_usually_keeps_nothing_of_pure_noise():
-    tables = [make_noise(task="regression", random_state=seed) for seed in range(30)]
-    assert sum(bool(fs.l1_selection(X, y).features) for X, y, _ in tables) <= 6
+    def kept(seed):
+        return fs.l1_selection(*make_noise(task="regression", random_state=seed)[:2]).features
+
+    assert_seldom(kept, rate=0.06, runs=60)
 
 
 def test_more_columns_than_rows():
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(80, 500))
-    y = X[:, 7] - X[:, 300] + rng.normal(0, 0.5, 80)
-    assert set(fs.l1_selection(X, y).features) == {7, 300}
+    def is_exact(seed):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(80, 500))
+        y = X[:, 7] - X[:, 300] + rng.normal(0, 0.5, 80)
+        return set(fs.l1_selection(X, y).features) == {7, 300}
+
+    assert_usually(is_exact, rate=0.95, runs=10)
 
 
 @pytest.mark.parametrize("alpha", [None, 0.05, 1e-5])

@@ -10,6 +10,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from featsel import tree_importance
 from featsel.datasets import load_watermelon, make_noise, make_running, make_xor
+from tests.rates import assert_usually
 
 quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 TASKS = ["classification", "regression"]
@@ -35,7 +36,7 @@ def test_regression_agrees_with_scikit_learn(options):
 def test_blanks_and_the_bias_towards_an_id_agree_with_scikit_learn():
     rng = np.random.default_rng(0)
     flag, coin = rng.integers(2, size=(2, 400))
-    y = flag ^ (rng.random(400) < 0.25)
+    y = flag ^ (rng.random(400) < 0.3)
     holes = np.where(rng.random(400) < 0.2 + 0.3 * y, np.nan, rng.normal(size=400))
     X = pd.DataFrame({"flag": flag, "coin": coin, "id": rng.permutation(400), "holes": holes})
     assert_agrees_with_scikit_learn(X, y, RandomForestClassifier, 0.012)
@@ -121,10 +122,13 @@ def test_nothing_to_split_scores_zero():
 
 
 def test_a_class_of_one_row_is_found_though_many_samples_miss_it():
-    X, _, _ = make_noise(n_noise=3)
-    scores = tree_importance(X, X["noise_1"] == X["noise_1"].max())
-    assert scores.idxmax() == "noise_1"
-    assert scores.sum() == pytest.approx(1)
+    def is_found(seed):
+        X, _, _ = make_noise(n_noise=3, random_state=seed)
+        scores = tree_importance(X, X["noise_1"] == X["noise_1"].max())
+        assert scores.sum() == pytest.approx(1)
+        return scores.idxmax() == "noise_1"
+
+    assert_usually(is_found, rate=0.95, runs=20)  # the row may be extreme in another feature too
 
 
 def test_task_overrides_the_inferred_one():

@@ -7,6 +7,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import adjusted_mutual_info_score, mutual_info_score
 
 import featsel as fs
+from tests.rates import assert_usually
 
 
 def adjusted_bits(a, b):
@@ -37,14 +38,14 @@ def test_mrmr_matches_a_plain_version(seed, n_levels):
 
 @pytest.mark.parametrize("n_rows", [100, 200, 1000])
 def test_mrmr_is_not_drawn_to_a_feature_by_its_number_of_values(n_rows):
-    right = 0
-    for seed in range(20):
+    def is_right(seed):
         rng = np.random.default_rng(seed)
         X = pd.DataFrame(rng.normal(size=(n_rows, 2)), columns=["first", "second"])
         y = X["first"] + X["second"] > 0
         X = X.assign(coin=rng.integers(2, size=n_rows), id=np.arange(n_rows).astype(str))
-        right += set(fs.mrmr(X, y, 2).features) == {"first", "second"}
-    assert right >= 17
+        return set(fs.mrmr(X, y, 2).features) == {"first", "second"}
+
+    assert_usually(is_right, rate=0.98, runs=60)
 
 
 def test_mrmr_takes_a_constant_column_last():

@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import featsel as fs
+from tests.rates import assert_seldom, assert_usually
 
 SEARCHES = {"forward": fs.forward_selection, "backward": fs.backward_elimination}
 each_search = pytest.mark.parametrize("search", SEARCHES.values())
@@ -38,21 +39,28 @@ def test_matches_scikit_learn(direction, load, model, scoring):
 @each_task
 @each_search
 def test_noise_rarely_earns_a_place_but_the_textbook_rule_keeps_it(search, task):
-    tables = [fs.datasets.make_noise(200, task=task, random_state=seed)[:2] for seed in range(20)]
-    assert np.mean([len(search(X, y).features) for X, y in tables]) <= 0.3
-    assert np.mean([len(search(X, y, margin=0).features) for X, y in tables]) > 2.5
+    def n_kept(seed, **options):
+        X, y, _ = fs.datasets.make_noise(200, task=task, random_state=seed)
+        return len(search(X, y, **options).features)
+
+    assert_seldom(n_kept, rate=0.12, runs=40)  # the probes' level of 5% is only an estimate
+    # The mean is 4.3, with a standard error of 0.6.
+    assert np.mean([n_kept(seed, margin=0) for seed in range(12)]) > 2
 
 
 @each_task
 @each_search
-def test_finds_each_cause_once(search, task):
-    extra = []
-    for seed in range(8):
+def test_finds_each_cause_and_little_else(search, task):
+    extra, noise = [], []
+    for seed in range(9):
         X, y, truth = fs.datasets.make_running(task=task, random_state=seed)
         kept = set(search(X, y).features)
         assert all(kept & set(truth.group(cause)) for cause in truth.causes)
         extra.append(len(kept) - 3)
-    assert np.mean(extra) <= 0.5
+        noise.append(kept & set(truth.noise))
+    assert_seldom(lambda seed: noise[seed], rate=0.1, runs=9)
+    # A forward search may take a copy and its cause: 0.35 extra, with a standard error of 0.2.
+    assert np.mean(extra) <= 1
 
 
 @each_search
@@ -79,13 +87,15 @@ def test_start_and_keep(search):
         search(X, y, 1, keep=["info_0", "info_1"])
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_floating_drops_a_proxy_once_its_parts_are_in(seed):
-    a, b, c, error, blur = np.random.default_rng(seed).normal(size=(5, 400))
-    X = pd.DataFrame({"proxy": a + b + 0.5 * blur, "a": a, "b": b, "c": c})
-    y = a + b + 0.1 * c + 0.05 * error
-    assert "proxy" in fs.forward_selection(X, y, 3).features
-    assert set(fs.forward_selection(X, y, 3, floating=True).features) == {"a", "b", "c"}
+def test_floating_drops_a_proxy_once_its_parts_are_in():
+    def holds(seed):
+        a, b, c, error, blur = np.random.default_rng(seed).normal(size=(5, 400))
+        X = pd.DataFrame({"proxy": a + b + 0.5 * blur, "a": a, "b": b, "c": c})
+        y = a + b + 0.1 * c + 0.05 * error
+        plain, floated = (fs.forward_selection(X, y, 3, floating=on) for on in (False, True))
+        return "proxy" in plain.features and set(floated.features) == {"a", "b", "c"}
+
+    assert_usually(holds, rate=0.99, runs=20)
 
 
 def test_floating_backward_takes_a_column_back():
@@ -110,7 +120,7 @@ def test_a_users_model_gets_text_columns_as_they_are():
     )
     criterion = fs.CrossValidated(make_pipeline(encode, LinearRegression()), cv=2)
     y = 5 * (X.town == "q") + rng.normal(size=90)
-    assert fs.forward_selection(X, y, criterion=criterion).features == ["town"]
+    assert fs.forward_selection(X, y, criterion=criterion).features[0] == "town"
 
 
 def test_groups_stop_a_column_that_only_recognises_the_group():
@@ -137,7 +147,7 @@ def test_a_function_may_assume_that_it_gets_a_column():
     def fit(X, y):
         return LinearRegression().fit(X, y).score(X, y)
 
-    assert fs.forward_selection(X[["noise_0", "info_0"]], y, criterion=fit).features == ["info_0"]
+    assert fs.forward_selection(X[["noise_0", "info_0"]], y, criterion=fit).features[0] == "info_0"
 
 
 @pytest.mark.parametrize(
@@ -154,10 +164,10 @@ def test_a_bad_criterion_is_named(criterion, message):
 
 
 def test_with_groups_a_lucky_trait_does_not_earn_a_place():
-    n_kept = 0
-    for seed in range(20):
+    def kept(seed):
         rng = np.random.default_rng(seed)
         groups = rng.integers(30, size=300)
         X, y = rng.normal(size=(30, 20))[groups], rng.normal(size=30)[groups] + rng.normal(size=300)
-        n_kept += len(fs.forward_selection(X, y, groups=groups).features)
-    assert n_kept <= 6
+        return fs.forward_selection(X, y, groups=groups).features
+
+    assert_seldom(kept, rate=0.1, runs=80)

@@ -8,6 +8,7 @@ import featsel as fs
 from featsel.core.resampling import half_samples
 from featsel.core.target import check_target
 from featsel.datasets import make_noise, make_running
+from tests.rates import assert_seldom, assert_usually
 
 TASKS = ["regression", "classification"]
 
@@ -31,27 +32,33 @@ def test_halves_have_no_repeat_and_every_class():
 
 @pytest.mark.parametrize("task", TASKS)
 def test_finds_each_cause_or_its_copy_and_almost_no_noise(task):
-    noise_kept = 0
-    for seed in range(20):
+    def noise_kept(seed):
         X, y, truth = make_running(task=task, random_state=seed)
         kept = set(fs.stability_selection(X, y).features)
         assert all(kept & set(truth.group(cause)) for cause in truth.causes)
-        noise_kept += len(kept & set(truth.noise))
-    assert noise_kept <= 2
+        return kept & set(truth.noise)
+
+    assert_seldom(noise_kept, rate=0.02, runs=25)
 
 
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize(("n_rows", "n_noise"), [(100, 20), (60, 3), (40, 200)])
 def test_pure_noise_nearly_always_gives_nothing(task, n_rows, n_noise):
-    tables = [make_noise(n_rows, n_noise=n_noise, task=task, random_state=s) for s in range(40)]
-    assert sum(bool(fs.stability_selection(X, y).features) for X, y, _ in tables) <= 4
+    def kept(seed):
+        X, y, _ = make_noise(n_rows, n_noise=n_noise, task=task, random_state=seed)
+        return fs.stability_selection(X, y).features
+
+    assert_seldom(kept, rate=0.04, runs=80)
 
 
 def test_default_alpha_follows_the_error_so_a_strong_cause_does_not_hide_a_weak_one():
-    X = np.random.default_rng(0).normal(size=(2000, 11))
-    selection = fs.stability_selection(X[:, :10], 100 * X[:, 0] + 0.3 * X[:, 1] + X[:, 10])
-    assert selection.features == [0, 1]
-    assert selection.alpha == pytest.approx(norm.isf(0.025 / 10) / np.sqrt(2000), rel=0.05)
+    def keeps_just_both(seed):
+        X = np.random.default_rng(seed).normal(size=(2000, 11))
+        selection = fs.stability_selection(X[:, :10], 100 * X[:, 0] + 0.3 * X[:, 1] + X[:, 10])
+        alpha = pytest.approx(norm.isf(0.025 / 10) / np.sqrt(2000), rel=0.05)
+        return selection.features == [0, 1] and selection.alpha == alpha
+
+    assert_usually(keeps_just_both, rate=0.97, runs=20)
 
 
 def test_rare_separable_and_several_classes_with_duplicate_and_constant_columns():

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import featsel as fs
+from tests.rates import assert_seldom
 
 
 @given(st.integers(0, 10**6), st.integers(1, 6))
@@ -23,22 +24,21 @@ def test_best_subset_matches_brute_force(seed, k):
 
 @pytest.mark.parametrize("search", [fs.best_subset, fs.las_vegas])
 def test_finds_a_pair_that_greedy_search_cannot_start_on(search):
-    found, greedy = [], []
-    for seed in range(10):
+    def greedy_start(seed):
         X, y, truth = fs.datasets.make_xor(n_noise=4, random_state=seed)
-        found.append(search(X > 0, y, criterion=fs.InformationGain()).features == truth.causes)
-        greedy += fs.forward_selection(X > 0, y, criterion=fs.InformationGain()).features
-    assert all(found)
-    assert len(greedy) <= 4
+        assert search(X > 0, y, criterion=fs.InformationGain()).features == truth.causes
+        return fs.forward_selection(X > 0, y, criterion=fs.InformationGain()).features
+
+    assert_seldom(greedy_start, rate=0.1, runs=15)
 
 
 @pytest.mark.parametrize("search", [fs.best_subset, fs.las_vegas])
 def test_noise_rarely_earns_a_place(search):
-    tables = (
-        fs.datasets.make_noise(n_noise=6, task="regression", random_state=seed)
-        for seed in range(20)
-    )
-    assert sum(len(search(X, y).features) for X, y, _ in tables) <= 6
+    def kept(seed):
+        X, y, _ = fs.datasets.make_noise(n_noise=6, task="regression", random_state=seed)
+        return search(X, y).features
+
+    assert_seldom(kept, rate=0.08, runs=30)
 
 
 def test_las_vegas_only_ever_improves():

@@ -19,13 +19,14 @@ def rows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng = np.random.default_rng(0)
     rows = [[NAME, "kind", "chance", "Price"]]
-    for size, chance, error in rng.normal(size=(150, 3)):
+    for size, error in rng.normal(size=(75, 2)):
         kind = rng.choice(["=1+1", "flat"])
-        numbers = [
-            f"{x:.2f}".replace(".", ",")
-            for x in (size, chance, size + 2 * (kind == "flat") + error / 2)
-        ]
-        rows.append([numbers[0], kind, *numbers[1:]])
+        for chance in 0.25, 0.75:  # every sample has both values, so neither can be lucky
+            numbers = [
+                f"{x:.2f}".replace(".", ",")
+                for x in (size, chance, size + 2 * (kind == "flat") + error / 2)
+            ]
+            rows.append([numbers[0], kind, *numbers[1:]])
     rows[1][-1] = "n/a"
     Path("in.csv").write_text("".join(";".join(row) + "\n" for row in rows), encoding="utf-8")
     return rows

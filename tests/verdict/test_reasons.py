@@ -11,7 +11,8 @@ from sklearn.datasets import load_breast_cancer
 
 import featsel as fs
 from featsel.verdict.duplicates import is_copy
-from featsel.verdict.explanation import LINE_SHARE
+from featsel.verdict.explanation import FAMILYWISE_LEVEL, LINE_SHARE
+from tests.rates import assert_seldom, assert_usually
 
 each_seed = pytest.mark.parametrize("seed", range(3))
 
@@ -45,20 +46,24 @@ def test_whatever_passes_the_test_is_kept(tumours):
     assert set(table.index[table["p_given_kept"] < 0.025]) == set(tumours[2].significant)
 
 
-@each_seed
-def test_the_p_values_are_corrected_f_tests_of_normal_scores(seed):
-    rng = np.random.default_rng(seed)
-    X = rng.normal(size=(200, 6))
-    y = X[:, 0] + 0.5 * X[:, 1] + rng.normal(size=200)
-    *scores, target = stats.norm.ppf((stats.rankdata(np.c_[X, y], axis=0) - 0.5) / 200).T
-    alone, both = (np.linalg.lstsq(np.c_[np.ones(200), *scores[:n]], target)[1][0] for n in (1, 2))
-    table = fs.select(X, y).table
-    assert table["p_alone"][0] == pytest.approx(
-        stats.pearsonr(scores[0], target).pvalue * 6 / LINE_SHARE
-    )
-    assert table["p_given_kept"][1] == pytest.approx(
-        stats.f.sf((alone / both - 1) * 197, 1, 197) * 5 / LINE_SHARE
-    )
+def test_the_p_values_are_corrected_f_tests_of_normal_scores():
+    def agree(seed):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(200, 6))
+        y = X[:, 0] + 0.5 * X[:, 1] + rng.normal(size=200)
+        *scores, target = stats.norm.ppf((stats.rankdata(np.c_[X, y], axis=0) - 0.5) / 200).T
+        alone, both = (
+            np.linalg.lstsq(np.c_[np.ones(200), *scores[:n]], target)[1][0] for n in (1, 2)
+        )
+        table = fs.select(X, y).table
+        assert table["p_alone"][0] == pytest.approx(
+            stats.pearsonr(scores[0], target).pvalue * 6 / LINE_SHARE
+        )
+        return table["p_given_kept"][1] == pytest.approx(
+            stats.f.sf((alone / both - 1) * 197, 1, 197) * 5 / LINE_SHARE
+        )
+
+    assert_usually(agree, rate=0.95, runs=5)  # a term that gets in by chance changes the model
 
 
 def test_a_suppressor_pair_of_a_category_and_a_number_is_found():
@@ -68,20 +73,22 @@ def test_a_suppressor_pair_of_a_category_and_a_number_is_found():
     )
 
 
-@each_seed
 @pytest.mark.parametrize("as_type", [int, str])
-def test_a_near_copy_is_kept_if_its_remainder_predicts(seed, as_type):
-    rng, weekday = np.random.default_rng(seed), np.arange(700) % 7
-    working = (weekday < 5) & (rng.random(700) > 0.03)
-    X = pd.DataFrame(
-        {
-            "weekday": weekday.astype(as_type),
-            "working": working.astype(as_type),
-            "coin": rng.normal(size=700),
-        }
-    )
-    y = np.array([0, 3, 1, 4, 2, -2, -4])[weekday] + 2 * working + rng.normal(size=700)
-    assert {"weekday", "working"} <= set(fs.select(X, y).significant)
+def test_a_near_copy_is_kept_if_its_remainder_predicts(as_type):
+    def both_are_kept(seed):
+        rng, weekday = np.random.default_rng(seed), np.arange(700) % 7
+        working = (weekday < 5) & (rng.random(700) > 0.03)
+        X = pd.DataFrame(
+            {
+                "weekday": weekday.astype(as_type),
+                "working": working.astype(as_type),
+                "coin": rng.normal(size=700),
+            }
+        )
+        y = np.array([0, 3, 1, 4, 2, -2, -4])[weekday] + 2 * working + rng.normal(size=700)
+        return {"weekday", "working"} <= set(fs.select(X, y).significant)
+
+    assert_usually(both_are_kept, rate=0.95, runs=10)
 
 
 @pytest.mark.parametrize(
@@ -96,26 +103,24 @@ def test_a_rare_indicator_of_a_rare_class_is_kept(spell, n_true, n_false):
 
 
 def test_rare_indicators_that_are_noise_are_seldom_significant():
-    false_positives = 0
-    for seed in range(60):
-        rng = np.random.default_rng(seed)
-        false_positives += bool(
-            fs.select(rng.random((400, 40)) < 0.01, np.arange(400) < 12, k=1).significant
-        )
-    assert false_positives <= 4
+    def significant(seed):
+        X = np.random.default_rng(seed).random((400, 40)) < 0.01
+        return fs.select(X, np.arange(400) < 12, k=1).significant
+
+    assert_seldom(significant, rate=FAMILYWISE_LEVEL, runs=80)
 
 
 @pytest.mark.parametrize(
     "spell", [np.asarray, lambda y: pd.Categorical.from_codes(y, list("jaibhcgdfe"), ordered=True)]
 )
 def test_ordered_classes_keep_their_order(spell):
-    found = 0
-    for seed in range(10):
+    def is_found(seed):
         rng = np.random.default_rng(seed)
         X = rng.normal(size=(300, 10))
         counts = np.minimum(rng.poisson(np.exp(0.8 + 0.2 * X[:, 0])), 9)
-        found += 0 in fs.select(X, spell(counts), k=1).significant
-    assert found >= 8
+        return 0 in fs.select(X, spell(counts), k=1).significant
+
+    assert_usually(is_found, rate=0.9, runs=15)  # without the order, it is found one time in five
 
 
 @pytest.mark.parametrize(
@@ -150,6 +155,14 @@ def test_leaks_do_not_excuse_each_other_and_keep_settles_them(n_leaks):
     assert not fs.select(X.assign(**leaks), y, keep=list(leaks)).leaks
 
 
+def test_tied_leaks_are_listed_in_the_tables_order():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(300, 20)))
+    y = X[0] + 1.5 * rng.normal(size=300) > 0
+    leaks = {f"after {i}": y for i in range(12)}
+    assert list(fs.select(X.assign(**leaks), y, k=1).leaks) == list(leaks)
+
+
 @each_seed
 def test_copied_rows_count_once(seed):
     X, y, _ = fs.datasets.make_running(100, random_state=seed)
@@ -160,13 +173,14 @@ def test_copied_rows_count_once(seed):
     assert re.search("150 rows identical", " ".join(report.notes))
 
 
-@each_seed
 @pytest.mark.parametrize(("n_features", "n_twins"), [(3, 1), (10, 1), (4, 5)])
-def test_chance_repeats_of_discrete_features_are_not_copies(seed, n_features, n_twins):
-    rng = np.random.default_rng(seed)
-    X = rng.integers(2 + (n_twins > 1), size=(300, n_features)).repeat(n_twins, axis=1) * 1.0
-    y = rng.random(300) < 0.35 + 0.3 * (X[:, 0] > 0)
-    assert not is_copy(X, y).any()
+def test_chance_repeats_of_discrete_features_are_seldom_taken_for_copies(n_features, n_twins):
+    def has_copies(seed):
+        rng = np.random.default_rng(seed)
+        X = rng.integers(2 + (n_twins > 1), size=(300, n_features)).repeat(n_twins, axis=1) * 1.0
+        return is_copy(X, rng.random(300) < 0.35 + 0.3 * (X[:, 0] > 0)).any()
+
+    assert_seldom(has_copies, rate=0.015, runs=200)
 
 
 @each_seed

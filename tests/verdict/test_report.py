@@ -11,11 +11,11 @@ from sklearn.pipeline import make_pipeline
 
 import featsel as fs
 from featsel.verdict import validation
+from tests.rates import assert_usually
 
 
-@pytest.fixture(scope="module")
-def mixed():
-    rng, n = np.random.default_rng(0), 600
+def mixed_table(seed):
+    rng, n = np.random.default_rng(seed), 600
     size, left, right, error, chance = rng.normal(size=(5, n))
     town, day = rng.choice(["north", "south", "east"], n), rng.integers(700, size=n)
     X = pd.DataFrame(
@@ -40,6 +40,11 @@ def mixed():
 
 
 @pytest.fixture(scope="module")
+def mixed():
+    return mixed_table(0)
+
+
+@pytest.fixture(scope="module")
 def report(mixed):
     return fs.select(*mixed)
 
@@ -50,9 +55,8 @@ def report(mixed):
         ("size", "keep", "predicts the target"),
         ("town", "keep", "predicts the target"),
         ("signed", "keep", "predicts the target"),
-        ("left", "keep", "matters only together with 'right'"),
+        ("left", "keep", "together with 'right'"),
         ("town code", "drop", "near copy of 'town'"),
-        ("echo", "drop", "adds nothing detectable"),
         ("flat", "drop", "constant"),
         ("empty", "drop", "constant"),
         ("row", "drop", "identifier"),
@@ -65,11 +69,25 @@ def test_verdicts_and_reasons(report, column, verdict, reason):
     assert reason in report.table.loc[column, "reason"]
 
 
+def test_the_reasons_that_rest_on_finding_nothing():
+    def are_given(seed):
+        table = fs.select(*mixed_table(seed)).table
+        return (
+            "matters only together with 'right'" in table.loc["left", "reason"]
+            and "adds nothing detectable" in table.loc["echo", "reason"]
+            and table.loc["echo", "verdict"] == "drop"
+        )
+
+    assert_usually(are_given, rate=0.85, runs=13)
+
+
 def test_noise_is_dropped_for_lack_of_evidence():
-    table = fs.select(*fs.datasets.make_noise(200)[:2]).table
-    dropped = table[table["verdict"] == "drop"]
-    assert len(dropped) >= 18
-    assert dropped["reason"].str.contains("no evidence of signal").all()
+    def holds(seed):
+        table = fs.select(*fs.datasets.make_noise(200, random_state=seed)[:2]).table
+        dropped = table[table["verdict"] == "drop"]
+        return len(dropped) >= 18 and dropped["reason"].str.contains("no evidence of signal").all()
+
+    assert_usually(holds, rate=0.9, runs=9)
 
 
 def test_the_table_and_the_features_agree(report, mixed):
@@ -145,14 +163,14 @@ def test_honest_tables_raise_no_alarm(load):
     ],
 )
 def test_a_leak_opens_the_report_which_also_answers_without_it(plant, evidence):
-    X, y, truth = fs.datasets.make_running()
+    X, y, _ = fs.datasets.make_running()
     y = y ^ (np.random.default_rng(1).random(500) < 0.15)
     found = fs.select(X.assign(**plant(y, np.random.default_rng(0))), y)
     assert f"possible leak: {evidence}" in found.table.loc["after", "reason"]
     opening = " ".join(str(found).split("\nkeep ")[0].split())
     assert "Is 'after' known" in opening and "the answer becomes: Keep" in opening
     assert found.without_leaks.features
-    assert set(found.without_leaks.features) <= {*truth.causes, *truth.copies}
+    assert found.without_leaks.features == fs.select(X, y).features
 
 
 def test_a_leaked_amount_is_noticed():
@@ -173,32 +191,36 @@ def test_real_text_dates_and_blanks():
 
 
 def test_groups_stop_the_luck_of_a_few_groups_from_counting_many_times():
-    naive, grouped = [], []
-    for seed in range(10):
+    groups = np.repeat(np.arange(40), 12)
+
+    def table(seed):
         rng = np.random.default_rng(seed)
-        groups = np.repeat(np.arange(40), 12)
         X = pd.DataFrame(rng.normal(size=(40, 8))[groups]).assign(dose=rng.normal(size=480))
-        y = rng.normal(size=40)[groups] + X.dose + rng.normal(size=480) / 2
-        naive += fs.select(X, y).significant
-        grouped += fs.select(X.assign(patient=groups), y, groups="patient").features
-    assert grouped.count("dose") == 10
-    assert len(grouped) <= 12 < 20 < len(naive)
+        return X, rng.normal(size=40)[groups] + X.dose + rng.normal(size=480) / 2
+
+    def keeps_only_the_dose(seed):
+        X, y = table(seed)
+        return fs.select(X.assign(patient=groups), y, groups="patient").features == ["dose"]
+
+    assert_usually(lambda seed: len(fs.select(*table(seed), k=1).significant) > 1, rate=0.9, runs=9)
+    assert_usually(keeps_only_the_dose, rate=0.9, runs=15)
 
 
 def test_time_order_stops_slow_drifts_from_passing_for_causes():
     from scipy.signal import lfilter
 
-    naive, ordered = [], []
-    for seed in range(10):
+    def table(seed):
         rng = np.random.default_rng(seed)
         *drifts, own = lfilter([0.4], [1, -0.9], rng.normal(size=(9, 600)))
         X = pd.DataFrame(np.transpose(drifts)).assign(dose=rng.normal(size=600))
-        naive += fs.select(X, own + X.dose).significant
-        found = fs.select(X, own + X.dose, time=pd.date_range("2020-01-01", periods=600))
-        ordered += found.features
-    assert ordered.count("dose") == 10
-    assert len(ordered) <= 13 < 20 < len(naive)
-    assert len(found.validation.scores) == 5
+        return X, own + X.dose
+
+    def in_order(seed):
+        return fs.select(*table(seed), time=pd.date_range("2020-01-01", periods=600))
+
+    assert_usually(lambda seed: len(fs.select(*table(seed), k=1).significant) > 1, rate=0.9, runs=9)
+    assert_usually(lambda seed: in_order(seed).features == ["dose"], rate=0.9, runs=15)
+    assert len(in_order(0).validation.scores) == 5
 
 
 def test_a_very_wide_table_says_what_was_not_searched():

@@ -12,39 +12,37 @@ import featsel as fs
 from benchmarks.tables import KINDS, draw_table
 from featsel.advice.scoreboard import against_truth
 from featsel.verdict.score_test import NullModel, Response
+from tests.rates import assert_seldom, assert_usually
 
 
 @cache
-def marks_of(kind):
-    """The mean F1 of the significant features, and of all that are kept."""
-    tables = [draw_table(kind, seed) for seed in range(4)]
-    reports = [(fs.select(X, y), truth) for X, y, truth in tables]
-    return np.mean(
-        [
-            [against_truth(kept, truth)["F1"] for kept in (r.significant, r.features)]
-            for r, truth in reports
-        ],
-        axis=0,
-    )
+def marks_of(kind, seed):
+    """The F1 of the significant features, and of all that are kept."""
+    X, y, truth = draw_table(kind, seed)
+    report = fs.select(X, y)
+    return [against_truth(kept, truth)["F1"] for kept in (report.significant, report.features)]
 
 
 @pytest.mark.xdist_group("planted truth")
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_significant_features_are_the_informative_ones(kind):
-    assert marks_of(kind)[0] >= 0.94  # one wrong feature in the four tables
+    assert_usually(lambda seed: marks_of(kind, seed)[0] == 1, rate=0.9, runs=9)
 
 
 @pytest.mark.xdist_group("planted truth")
 def test_little_is_added_to_them():
-    significant, kept = np.mean([marks_of(kind) for kind in KINDS], axis=0)
-    assert significant >= 0.99 and kept >= 0.96
+    marks = [marks_of(kind, seed) for kind in KINDS for seed in range(5)]
+    significant, kept = np.mean(marks, axis=0)
+    # The documented means are 0.997 and 0.991. The first has a standard error of about 0.002.
+    assert significant >= 0.985 and kept >= 0.96
 
 
 def test_pure_noise_rarely_gets_a_column_in():
-    tables = (
-        draw_table(kind, seed) for kind in ("no signal", "awkward noise") for seed in range(40)
-    )
-    assert np.mean([bool(fs.select(X, y).features) for X, y, _ in tables]) <= 0.05
+    def kept(run):
+        X, y, _ = draw_table(["no signal", "awkward noise"][run % 2], run // 2)
+        return fs.select(X, y).features
+
+    assert_seldom(kept, rate=0.03, runs=160)  # 2% was measured, on only 200 tables
 
 
 @given(st.integers(0, 10**6), st.integers(1, 4))
