@@ -31,7 +31,7 @@ GIVEN_ROWS = ["func", "inverse_func", "kernel", "scoring"]  # settings that may 
 
 def predicts_row_by_row(model: Any) -> bool:
     """Whether all of a model is known code. A user's own step might rank, lag or centre rows."""
-    return _is_made_of(model, ROW_BY_ROW)
+    return _is_known(model, ROW_BY_ROW)
 
 
 def floats_for(model: Any, table: pd.DataFrame) -> np.ndarray | None:
@@ -42,7 +42,7 @@ def floats_for(model: Any, table: pd.DataFrame) -> np.ndarray | None:
     types = set(table.dtypes)
     # Neighbours that tie are ordered differently among whole numbers.
     names = (*ONLY_NUMBERS, "neighbors.") if types == {np.dtype(float)} else ONLY_NUMBERS
-    if types <= BECOME_FLOATS and _is_made_of(model, names) and not refers_to_features(model):
+    if types <= BECOME_FLOATS and _is_known(model, names) and not refers_to_features(model):
         return np.asfortranarray(table.to_numpy(float))
     return None
 
@@ -52,6 +52,10 @@ def _public_name(kind: type) -> str:
     package, _, module = kind.__module__.partition(".")
     prefix = "" if package == "sklearn" else f"{package}:"
     return f"{prefix}{module.partition('.')[0]}.{kind.__name__}"
+
+
+def _is_known(model: Any, names: tuple[str, ...]) -> bool:
+    return hasattr(model, "fit") and _is_made_of(model, names)
 
 
 def _is_made_of(part: Any, names: tuple[str, ...]) -> bool:

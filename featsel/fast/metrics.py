@@ -1,7 +1,8 @@
 """The scores that we work out ourselves. Predictions have the shape (shuffles, rows, …)."""
 
+import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,16 @@ class Metric:
     def __call__(self, X: Any) -> float:
         return float(self.measure(np.asarray(self.respond(X))[None])[0])
 
+    def without_names(self) -> Metric:
+        """For an array in place of a table, whose checking can take longer than the predictions."""
+
+        def respond(X: np.ndarray) -> np.ndarray:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "X does not have valid feature names")
+                return self.respond(X)
+
+        return replace(self, respond=respond)
+
 
 def classifier_metric(model: Any, y: np.ndarray, n_samples: int) -> Metric:
     """A score that sees a rare class, as accuracy does not.
@@ -42,8 +53,11 @@ def classifier_metric(model: Any, y: np.ndarray, n_samples: int) -> Metric:
             lambda P: -log_losses(np.einsum("snk,nk->sn", P, is_class), 1 / n_samples).mean(axis=1),
         )
 
+    settings = model.get_params().values() if hasattr(model, "get_params") else []
+    is_pairwise = any(isinstance(value, str) and value == "ovo" for value in settings)  # an SVC
+
     def confidences(X: Any) -> np.ndarray:
-        if not hasattr(model, "decision_function"):
+        if is_pairwise or not hasattr(model, "decision_function"):
             return np.reshape(model.predict(X), (-1, 1)) == np.asarray(model.classes_)
         margins = np.reshape(model.decision_function(X), (len(y), -1))
         return np.hstack([-margins, margins]) if margins.shape[1] == 1 else margins

@@ -219,7 +219,8 @@ def shapley_importance(
     (n, p), n_steps = fitted.table.shape, len(units) - 1
     # Both ends of every ordering are exact, so the steps between them add up to the whole gain.
     own = predict(deepcopy(fitted.X))
-    first, last = (loss(end[:, None], np.arange(n)) for end in (own * 0 + own.mean(axis=0), own))
+    blind = np.broadcast_to(own.mean(axis=0), own.shape)
+    first, last = (loss(end[:, None], np.arange(n)) for end in (blind, own))
     # Every sample has a turn. One with a large loss has many, each of which counts for less.
     sizes = (first + last).ravel() + (first + last).mean() + 1e-300
     n_turns = np.ceil(n_repeats * N_FILLINGS / n_donors * sizes / sizes.sum()).astype(int)
@@ -245,9 +246,8 @@ def shapley_importance(
         batches = in_batches(turns[repeat::n_repeats], n_donors * len(units), p)
         return sum(gains(batch).sum(axis=0) for batch in batches) * n_repeats / n
 
-    return importances(drops_of, n_repeats, fitted.table, units.labels, units.members)[
-        fitted.labels
-    ]
+    drops = importances(drops_of, n_repeats, fitted.table, units.labels, units.members)
+    return drops.reindex(columns=fitted.labels)  # in X's order
 
 
 def _game(model: Any, y: np.ndarray, scoring: str | None) -> tuple[Callable, Callable, int]:
@@ -263,10 +263,8 @@ def _game(model: Any, y: np.ndarray, scoring: str | None) -> tuple[Callable, Cal
         )
     if not hasattr(model, "predict_proba"):
         raise ValueError("The log loss needs a model with predict_proba. Calibrate this one.")
-    is_class, least = (
-        metrics.class_matches(model, y),
-        np.finfo(float).eps if scoring else 1 / len(y),
-    )
+    is_class = metrics.class_matches(model, y)
+    least = np.finfo(float).eps if scoring else 1 / len(y)  # by name, it is scikit-learn's score
     return (
         lambda X: np.asarray(model.predict_proba(X), float),
         lambda chances, samples: metrics.log_losses(np.matvec(chances, is_class[samples]), least),
@@ -334,9 +332,9 @@ class FittedModel:
             own = named(deepcopy(X))
             if np.isclose(own, baseline, atol=0):
                 metric, baseline = named, own
-        if metric and isinstance(X, pd.DataFrame):
-            floats = floats_for(self.model, X)
-            X = X if floats is None else pd.DataFrame(floats, X.index, X.columns, copy=False)
+        floats = floats_for(self.model, X) if isinstance(X, pd.DataFrame) else None
+        if metric and floats is not None:
+            X, metric = floats, metric.without_names()
         # A batch rounds differently, and in a score that ranks rows, rounding decides the ties.
         if metric and predicts_row_by_row(self.model) and not metric.ranks_rows:
             return partial(batched_drops, metric, baseline, Blocks(X), self.groups)

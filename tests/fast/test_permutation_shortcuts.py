@@ -171,6 +171,22 @@ def test_a_subclass_is_not_trusted_wherever_it_stands(wrap):
     assert route(wrap(Centring().fit(X, y)).fit(X, y), X, y, "r2") == "plain"
 
 
+def test_a_wrapper_that_cannot_be_fitted_is_not_trusted():
+    X, y, _ = make_running(40, n_noise=0, task="regression")
+
+    class Rule:
+        classes_ = np.array([False, True])
+
+        def predict_proba(self, X):
+            chance = X["info_0"].rank() / (len(X) + 1)
+            return np.column_stack([1 - chance, chance])
+
+        def predict(self, X):
+            return self.predict_proba(X)[:, 1] > 0.5
+
+    assert permutation_importance(Rule(), X, y > 0).mean().idxmax() == "info_0"
+
+
 @pytest.mark.parametrize("method", ["score", "predict"])
 def test_a_method_replaced_on_one_object_is_used(method):
     X, y, _ = make_running(40, n_noise=0, task="regression")

@@ -15,7 +15,7 @@ from sklearn.metrics import log_loss, r2_score, roc_auc_score
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 
 import featsel as fs
 
@@ -149,6 +149,13 @@ def test_the_default_scores_are_the_documented_ones(n_classes):
     for model, scorer in (forest, floored_log_loss), (LinearSVC(), mean_auc):
         expected = fs.permutation_importance(model.fit(X, y), X, y, 2, scorer)
         np.testing.assert_allclose(fs.permutation_importance(model, X, y, 2), expected, atol=1e-12)
+
+
+def test_margins_between_pairs_of_classes_are_not_taken_for_each_class():
+    X = np.random.default_rng(0).normal(size=(120, 2))
+    y = pd.qcut(X[:, 0], 4, labels=False)
+    model = SVC(decision_function_shape="ovo").fit(X, y)
+    assert fs.permutation_importance(model, X, y).mean()[0] > 0.35  # from near 1 to 0.5
 
 
 @pytest.mark.parametrize("shown", [[0, 2], [2]])
