@@ -23,12 +23,9 @@ class Scorer(ABC):
         """The score after taking each candidate out of the subset."""
         return np.array([self.score([j for j in subset if j != feature]) for feature in candidates])
 
-    @staticmethod
-    def probes(chosen: pd.DataFrame, feature: pd.Series, orders: np.ndarray) -> pd.DataFrame:
-        """Random probes: the feature's values in other orders, which say nothing about y."""
-        if isinstance(feature.dtype, np.dtype):
-            return pd.DataFrame(feature.to_numpy()[orders.T], index=feature.index)
-        return pd.DataFrame(dict(enumerate(feature.array[o] for o in orders)), index=feature.index)
+    def probes(self, chosen: pd.DataFrame, others: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:
+        """Random probes: the other features with their rows reordered, so they say nothing of y."""
+        return others.iloc[order].set_axis(others.index)
 
 
 class GroupScorer(Scorer):
@@ -39,3 +36,6 @@ class GroupScorer(Scorer):
 
     def score(self, subset: list[int]) -> float:
         return self.scorer.score([j for group in subset for j in self.members[group]])
+
+    def probes(self, chosen: pd.DataFrame, others: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:
+        return self.scorer.probes(chosen, others, order)

@@ -43,13 +43,12 @@ class LogisticScorer(Scorer):
     def without_each(self, subset: list[int], candidates: list[int]) -> np.ndarray:
         return self._scores(subset, [[j for j in subset if j != feature] for feature in candidates])
 
-    @staticmethod
-    def probes(chosen: pd.DataFrame, feature: pd.Series, orders: np.ndarray) -> pd.DataFrame:
+    def probes(self, chosen: pd.DataFrame, others: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:
         # A redundant feature helps this model by sharing the penalty. Its probes must enjoy the
         # same help, so only its residual on the chosen features is shuffled (Freedman and Lane).
-        design = standardise(np.column_stack([chosen.to_numpy(float), feature.to_numpy(float)]))
-        fitted = np.linalg.lstsq(design[:-1].T, design[-1])[0] @ design[:-1]
-        return pd.DataFrame((fitted + (design[-1] - fitted)[orders]).T, index=feature.index)
+        known, design = standardise(chosen.to_numpy(float)).T, standardise(others.to_numpy(float)).T
+        fitted = known @ np.linalg.lstsq(known, design)[0]
+        return pd.DataFrame(fitted + (design - fitted)[order], others.index, others.columns)
 
     def _scores(self, current: list[int], subsets: list[list[int]]) -> np.ndarray:
         n_weights = len(self.indicators) * (len(current) + 2)

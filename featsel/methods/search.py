@@ -11,9 +11,10 @@ from featsel.core.feature_groups import FeatureGroups, Units
 from featsel.core.frames import as_pandas
 from featsel.core.inputs import check_data, check_groups
 from featsel.core.options import check_k, check_range, name_some
+from featsel.core.progress import with_progress
 from featsel.core.resampling import shuffled_rows
 from featsel.core.results import Selection
-from featsel.core.scoring import GroupScorer
+from featsel.core.scoring import GroupScorer, Scorer
 from featsel.core.target import task_of
 from featsel.core.ties import TIE, first_best
 from featsel.core.types import Column, Seed, Table, Task
@@ -21,10 +22,10 @@ from featsel.methods.criteria import Criterion, CrossValidated, ScorerFactory
 
 type CriterionLike = Criterion | Callable[[pd.DataFrame, pd.Series], float] | None
 
-# How often the best of many irrelevant features should pass the test. Its critical value is an
-# estimate, and on wide tables false positives are about twice as common.
-PROBE_TEST_LEVEL = 0.05
-MIN_PROBES, MAX_PROBES = 60, 200  # fewer say too little about the tail; more only cost fits
+N_SHUFFLES = 19  # by chance, the real table is the best of these twenty one time in twenty
+# The other shuffles are skipped for a gain of this many times the largest change from any probe,
+# once there have been this many probes. Chance almost never does that, and strong features do.
+CLEAR_LEAD, MIN_PROBES = 10, 60
 MAX_SUBSETS = 200_000  # minutes with the default models
 
 
@@ -75,9 +76,7 @@ class SubsetSearch:
                 "criterion must be CrossValidated(model), TrainingFit(), InformationGain() or a "
                 f"function of (X_subset, y), not {criterion!r}."
             )
-        self.scorer = self.plain_scorer = self.make_scorer(self.table)
-        if len(self.units) < self.table.shape[1]:
-            self.scorer = GroupScorer(self.scorer, self.units.members)
+        self.scorer = self._scorer_of(self.table)
         self.n_fits = 0
         self.empty_score = self.scorer.score([])
         # Once the fit is perfect, scores are nothing but rounding, and must still tie.
@@ -111,46 +110,53 @@ class SubsetSearch:
         """Whether a score is higher than another by more than rounding."""
         return score > other + (TIE * abs(score) + self.rounding if np.isfinite(score) else 0)
 
-    def beats_probes(self, feature: int, smaller: Move, larger: Move) -> bool:
-        """Whether the feature, which is all that `larger` adds, gains more than chance would.
+    def beats_probes(self, smaller: Move, larger: Move) -> bool:
+        """Whether the features that `larger` adds gain more than chance would.
 
-        This is a permutation test with random probes (Stoppiglia et al., 2003).
+        The search chose them as the best of the candidates, so they must beat the best of the
+        candidates' random probes, in every shuffle: the max-T test (Westfall and Young, 1993).
         """
         if not self.is_better(larger.score, smaller.score):
             return False
         if self.margin == 0:
             return True
-        n_candidates = self.n_features - len(smaller.subset)
-        score, probe_scores = self._score_probes(feature, smaller.subset, n_candidates)
-        baseline = smaller.score if np.isfinite(smaller.score) else np.median(probe_scores)
-        chance_gain = best_by_chance(probe_scores - baseline, n_candidates)
-        return self.is_better(score, baseline + self.margin * chance_gain)
+        subset = smaller.subset
+        added = [feature for feature in larger.subset if feature not in subset]
+        # Fitted afresh, as its probes are, or a solver's tolerance would break a tie with them.
+        rescored = self._scorer_of(self.table).with_each(subset + added[:-1], added[-1:])
+        [score], probes = self.counted(rescored, subset), np.empty(0)
+        for _ in with_progress(range(N_SHUFFLES), "Shuffles", N_SHUFFLES):
+            probes = np.append(probes, self._score_probes(subset, len(added)))
+            baseline = smaller.score if np.isfinite(smaller.score) else np.median(probes)
+            chance_gains = self.margin * (probes - baseline)
+            if not self.is_better(score, baseline + chance_gains.max()):
+                return False
+            if len(probes) >= MIN_PROBES and score - baseline > CLEAR_LEAD * max(abs(chance_gains)):
+                break
+        return True
 
-    def _score_probes(
-        self, feature: int, subset: list[int], n_candidates: int
-    ) -> tuple[float, np.ndarray]:
-        """The subset's score with the feature, and with each of many shuffled copies of it."""
-        n_probes = int(np.clip(n_candidates, MIN_PROBES, MAX_PROBES))
-        orders = np.array(
-            [shuffled_rows(len(self.table), self.groups, self.rng) for _ in range(n_probes)]
-        )
-        inside, own = np.sort(self.units.positions(subset)), self.units.positions([feature])
-        chosen, real = self.table.iloc[:, inside], self.table.iloc[:, own]
-        probes = [
-            self.plain_scorer.probes(chosen, real.iloc[:, j], orders) for j in range(len(own))
-        ]
-        # Each feature of a group, followed by its probes. One candidate takes one of each.
-        parts = [part for j, its in enumerate(probes) for part in (real.iloc[:, j], its)]
-        table = pd.concat([chosen, *parts], axis=1)
-        table.columns = self.table.columns[np.append(inside, own.repeat(1 + n_probes))]
-        candidates = np.arange(len(inside), table.shape[1]).reshape(len(own), -1).T.tolist()
-        scorer, known = self.make_scorer(table), list(range(len(inside)))
-        if len(own) == 1:
-            scores = scorer.with_each(known, [j for [j] in candidates])
-        else:
-            scores = np.array([scorer.score(known + members) for members in candidates])
-        self.counted(scores, subset)
-        return scores[0], scores[1:]
+    def _score_probes(self, subset: list[int], n_added: int) -> list[float]:
+        """Shuffle the candidates, add the best probe `n_added` times, and give every score seen."""
+        scorer, seen = self._scorer_of(self._shuffled_except(subset)), []
+        for _ in range(n_added):
+            candidates = sorted(set(range(self.n_features)) - set(subset))
+            scores = self.counted(scorer.with_each(subset, candidates), subset)
+            subset = [*subset, candidates[scores.argmax()]]
+            seen += scores.tolist()
+        return seen
+
+    def _shuffled_except(self, subset: list[int]) -> pd.DataFrame:
+        """The table with probes for the other features. One order keeps their correlations."""
+        is_chosen = np.isin(np.arange(self.table.shape[1]), self.units.positions(subset))
+        chosen, others = self.table.loc[:, is_chosen], self.table.loc[:, ~is_chosen]
+        order = shuffled_rows(len(self.table), self.groups, self.rng)
+        table = pd.concat([chosen, self.scorer.probes(chosen, others, order)], axis=1)
+        return table.iloc[:, np.argsort(np.argsort(~is_chosen, kind="stable"))]
+
+    def _scorer_of(self, table: pd.DataFrame) -> Scorer:
+        scorer = self.make_scorer(table)
+        has_groups = len(self.units) < table.shape[1]
+        return GroupScorer(scorer, self.units.members) if has_groups else scorer
 
     def counted(self, scores: Any, near: list[int]) -> np.ndarray:
         """Count the fits behind these scores, and refuse a score that is not a number."""
@@ -177,20 +183,6 @@ class SubsetSearch:
         elif not any(moves):
             del history["feature"]
         return Selection(features, history=pd.DataFrame(history), n_fits=self.n_fits)
-
-
-def best_by_chance(probe_gains: np.ndarray, n_candidates: int) -> float:
-    """The gain that the best of `n_candidates` irrelevant features would only rarely exceed.
-
-    That is rarer than anything a few dozen probes show. But large chance gains die away
-    exponentially, and the top quarter of the probes says how fast (peaks over a threshold).
-    """
-    ordered, n_top = np.sort(probe_gains), len(probe_gains) // 4
-    top_quarter_starts = ordered[-n_top - 1]
-    total_excess = np.sum(ordered[-n_top:] - top_quarter_starts)
-    rarity = n_candidates / 4 / PROBE_TEST_LEVEL
-    # With many probes this is mean excess × log(rarity). With few it allows for their luck.
-    return top_quarter_starts + total_excess * (rarity ** (1 / n_top) - 1)
 
 
 def refuse_large_search(n_subsets: int, max_subsets: float, remedy: str) -> None:

@@ -43,8 +43,9 @@ def forward_selection(
     floating
         After each step, step back while that beats the best subset of that size so far.
     margin
-        Without k, a feature must gain more than this many times what the best of the candidates
-        would gain by chance if all were irrelevant. 0 accepts any gain, as textbooks do.
+        Without k, a feature must gain more than this many times what the best candidate gains in
+        19 shuffles. With 1, about one table of pure noise in twenty keeps anything. 0 accepts any
+        gain, as textbooks do.
     groups
         A label for each row. It goes to the splitter, and the default one keeps each group whole.
 
@@ -136,10 +137,13 @@ def greedy_steps(search: SubsetSearch, start: Move, forward: bool, floating: boo
 
 def worth_taking(search: SubsetSearch, current: Move, step: Move) -> bool:
     """Add a feature if it earns its place; remove one if it does not."""
-    assert step.feature is not None
     if step.action == "add":
-        return search.beats_probes(step.feature, smaller=current, larger=step)
-    return not search.beats_probes(step.feature, smaller=step, larger=current)
+        return search.beats_probes(current, step)
+    if not search.beats_probes(step, current):
+        return True
+    # The others were chosen to suit this feature, so they may all be lucky together.
+    has_others = search.margin > 0 and len(step.subset) > len(search.keep)
+    return has_others and not search.beats_probes(search.start_at(search.keep), current)
 
 
 def is_record(search: SubsetSearch, step: Move, steps: list[Move]) -> bool:

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_selector, make_column_transformer
-from sklearn.datasets import load_diabetes, load_wine
+from sklearn.datasets import load_diabetes, load_digits, load_wine
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import KFold
@@ -43,9 +43,37 @@ def test_noise_rarely_earns_a_place_but_the_textbook_rule_keeps_it(search, task)
         X, y, _ = fs.datasets.make_noise(200, task=task, random_state=seed)
         return len(search(X, y, **options).features)
 
-    assert_seldom(n_kept, rate=0.12, runs=40)  # the probes' level of 5% is only an estimate
+    assert_seldom(n_kept, rate=0.05, runs=40)
     # The mean is 4.3, with a standard error of 0.6.
     assert np.mean([n_kept(seed, margin=0) for seed in range(12)]) > 2
+
+
+@each_search
+def test_the_level_holds_for_sparse_real_features_and_a_skewed_target(search):
+    pixels = load_digits().data
+    sparsest = pixels[:, np.argsort((pixels > 0).mean(axis=0))[3:23]]
+
+    def kept(seed):
+        rng = np.random.default_rng(seed)
+        X, y = rng.permutation(sparsest)[:200], rng.lognormal(size=200)
+        return search(X, y, random_state=seed).features
+
+    assert_seldom(kept, rate=0.05, runs=150)
+
+
+def test_backward_search_seldom_keeps_features_that_are_lucky_together():
+    def kept(seed):
+        X, y, _ = fs.datasets.make_noise(200, random_state=seed)
+        criterion = fs.InformationGain()
+        return fs.backward_elimination(X > 0, y, criterion=criterion, random_state=seed).features
+
+    assert_seldom(kept, rate=0.05, runs=200)
+
+
+def test_a_clear_winner_is_spared_most_shuffles():
+    X = np.random.default_rng(0).normal(size=(500, 100))
+    found = fs.forward_selection(X, X[:, 0], criterion=fs.TrainingFit())
+    assert found.features == [0] and found.n_fits < 4 * 100
 
 
 @each_task
@@ -170,4 +198,4 @@ def test_with_groups_a_lucky_trait_does_not_earn_a_place():
         X, y = rng.normal(size=(30, 20))[groups], rng.normal(size=30)[groups] + rng.normal(size=300)
         return fs.forward_selection(X, y, groups=groups).features
 
-    assert_seldom(kept, rate=0.1, runs=80)
+    assert_seldom(kept, rate=0.05, runs=80)

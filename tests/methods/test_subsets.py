@@ -38,7 +38,7 @@ def test_noise_rarely_earns_a_place(search):
         X, y, _ = fs.datasets.make_noise(n_noise=6, task="regression", random_state=seed)
         return search(X, y).features
 
-    assert_seldom(kept, rate=0.08, runs=30)
+    assert_seldom(kept, rate=0.05, runs=30)
 
 
 def test_las_vegas_only_ever_improves():
