@@ -15,7 +15,6 @@ from featsel.methods.random_forest import MaxFeatures, forest_shares, rank_featu
 
 BINOMIAL_LEVEL = 0.05  # of the binomial test, shared among the features
 ROOT_DRAWS = 10  # times that a feature is tried at a root, as with BorutaPy's automatic forest size
-MIN_SHADOW_SHARE = 0.2  # of the usual, or one use of a seldom-used shadow would set the threshold
 
 
 def shadow_selection(
@@ -85,8 +84,8 @@ def shadow_selection(
         round_shares[:] = forest_shares(
             both, is_categorical, target, n_trees, max_depth, max_features, rng
         )
-    real, shadows = _relative_to_own_shadow(*np.hsplit(shares, 2))
-    bars = shadows.max(axis=1)
+    real, shadows = _beyond_own_shadow(*np.hsplit(shares, 2))
+    bars = shadows.max(axis=1, initial=0)
     hits = real > bars[:, None]
     kept = _passes_binomial_test(hits) & (hits.mean(axis=0) >= min_share)
 
@@ -109,15 +108,15 @@ def _shadows(ranks: np.ndarray, groups: np.ndarray | None, rng: np.random.Genera
     return np.array([feature[shuffled_rows(len(groups), groups, rng)] for feature in ranks])
 
 
-def _relative_to_own_shadow(real: np.ndarray, shadows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Importances as multiples of the mean importance of the feature's own shadow.
+def _beyond_own_shadow(real: np.ndarray, shadows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How far each importance exceeds the mean of the feature's own shadow, relative to that mean.
 
     Boruta compares them raw, and then the shadow of one ID feature outdoes every real feature.
     """
     usual = shadows.mean(axis=0)
-    typical = np.median(usual[usual > 0]) if usual.any() else 1.0
-    usual = np.maximum(usual, MIN_SHADOW_SHARE * typical)
-    return real / usual, shadows / usual
+    # A divisor below the median would magnify the luck of a seldom-used feature, like a rare word.
+    scale = np.maximum(usual, np.median(usual[usual > 0]) if usual.any() else 1.0)
+    return (real - usual) / scale, (shadows - usual) / scale
 
 
 def _passes_binomial_test(hits: np.ndarray) -> np.ndarray:

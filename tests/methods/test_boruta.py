@@ -99,3 +99,13 @@ def test_many_redundant_features_of_a_wide_table_are_kept():
     kept = shadow_selection(X, y).features
     # About 0.2 irrelevant features are kept, so three have a chance of 1 in 1,000.
     assert len(kept) >= 20 and sum(j >= 30 for j in kept) <= 2
+
+
+def test_rare_words_seldom_pass_by_meeting_a_rare_class():
+    def kept(seed):
+        rng = np.random.default_rng(seed)
+        X = rng.random((200, 20)) < np.geomspace(0.005, 0.05, 20)
+        y = rng.permutation(200) < 10
+        return shadow_selection(X, y, n_trees=30, random_state=seed).features
+
+    assert_seldom(kept, rate=0.05, runs=150)
