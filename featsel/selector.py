@@ -23,7 +23,7 @@ from featsel.core.types import Column, Table, Task
 NEED_NUMBERS = {
     *("variance", "variance_threshold", "correlation", "anova_f", "prune_correlated", "rfe"),
     *("forward_selection", "backward_elimination", "best_subset", "las_vegas"),
-    *("l1_selection", "stability_selection", "fdr_selection", "knockoff_selection"),
+    *("l1_selection", "stability_selection"),
 }
 
 
@@ -144,7 +144,8 @@ class Selector(SelectorMixin, BaseEstimator):
             return X.iloc[:, kept]
         # scikit-learn would make pandas of it through one array, which loses the types.
         wants_pandas = (self._output or get_config()["transform_output"]) == "pandas"
-        smaller = frame[:, kept.tolist()].to_native()
+        dropped = np.compress(~self.support_, frame.columns).tolist()
+        smaller = frame.drop(dropped).to_native()  # selecting no columns would lose the rows
         return as_pandas(smaller) if wants_pandas else smaller
 
     def set_output(self, *, transform: str | None = None) -> Self:

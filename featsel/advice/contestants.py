@@ -143,7 +143,7 @@ CONTESTANTS = {
     "prune_correlated": Contestant(
         "Correlation pruning", fs.prune_correlated, "filter", "np²", False
     ),
-    "fdr_selection": Contestant("Benjamini–Hochberg", fs.fdr_selection, "filter", "np", False),
+    "fdr_selection": Contestant("Benjamini–Hochberg", fs.fdr_selection, "filter", "300np", False),
     "forward_selection": Contestant(
         "Forward selection", fs.forward_selection, "wrapper", "kp fits", False
     ),

@@ -1,6 +1,7 @@
 """A checked table as the array of floats that a method works on."""
 
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,10 @@ from featsel.core.sparse import SparseTable
 NUMBER_KINDS = "biuf"  # NumPy's letters for booleans, integers and floats
 TIME_KINDS = "mM"
 HAS_INFINITY = "hold an infinity. Replace it with a finite number or a missing value."
+LARGEST = 1e100
+EXTREME_UNITS = (
+    "values above 1e100, or none above 1e-100, which cannot be squared. Change the units."
+)
 HAS_MISSING = (
     "have missing values (NaN), and this method needs a number in every cell. Fill them "
     "(SimpleImputer), drop those rows, or use a method that takes missing values as they are: "
@@ -22,9 +27,8 @@ HAS_MISSING = (
 def as_numbers(table: pd.DataFrame) -> np.ndarray:
     """The table as floats, for methods that need numbers. It may be a view: never write to it."""
     if isinstance(table, SparseTable):
-        table.refuse(np.isinf(table.matrix.data), HAS_INFINITY)
         table.refuse(np.isnan(table.matrix.data), HAS_MISSING)
-        return table.matrix
+        return check_sizes(table)
     table, kinds = _with_kinds(table)
     if set(kinds) - set(NUMBER_KINDS):
         others = table.columns[[kind not in NUMBER_KINDS for kind in kinds]]
@@ -34,9 +38,9 @@ def as_numbers(table: pd.DataFrame) -> np.ndarray:
             "they are: mutual_information, relieff or tree_importance."
         )
     values = table.to_numpy(dtype=float)
-    if not _is_surely_finite(values):
-        _refuse_cells(np.isinf(values), table.columns, HAS_INFINITY)
-        _refuse_cells(np.isnan(values), table.columns, HAS_MISSING)
+    if not _is_surely_ordinary(values):
+        _refuse_extremes(_sizes(values), table.columns)
+        _refuse(np.isnan(values).any(axis=0), table.columns, HAS_MISSING)
     return values
 
 
@@ -55,9 +59,22 @@ def as_mixed(table: pd.DataFrame, keep_integers: bool = False) -> tuple[np.ndarr
         values = np.array([_column_as_floats(column) for _, column in table.items()]).T
     else:
         values = table.to_numpy(dtype=float)
-    if not _is_surely_finite(values):
-        _refuse_cells(np.isinf(values), table.columns, HAS_INFINITY)
+    if not _is_surely_ordinary(values):
+        _refuse_extremes(_sizes(values), table.columns)
     return values, is_categorical
+
+
+def check_sizes(table: SparseTable) -> Any:
+    """The sparse matrix, if no feature of it is infinite, huge or tiny."""
+    matrix, is_stored = table.matrix, table.n_stored > 0
+    sizes = np.fmax.reduceat(np.abs(matrix.data), matrix.indptr[:-1][is_stored])
+    _refuse_extremes(sizes, table.columns[is_stored])
+    return matrix
+
+
+def is_extreme(sizes: np.ndarray) -> np.ndarray:
+    """Whether these largest absolute values are such that their squares could leave the floats."""
+    return (sizes > LARGEST) | ((sizes > 0) & (sizes < 1 / LARGEST))
 
 
 def with_plain_type(column: pd.Series) -> pd.Series:
@@ -101,12 +118,26 @@ def _with_kinds(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     return table, kinds
 
 
-def _is_surely_finite(values: np.ndarray) -> bool:
-    """One NaN or infinity spoils the sum of squares, which is quick to compute."""
-    cells = values.ravel(order="K")
-    return bool(np.isfinite(np.vdot(cells, cells)))
+def _is_surely_ordinary(values: np.ndarray) -> bool:
+    """One NaN or huge value spoils the sum of squares, which is quick to compute. And only a
+    feature whose first value is tiny or 0 can be tiny throughout."""
+    cells, doubtful = values.ravel(order="K"), np.abs(values[0]) < 1 / LARGEST
+    if not np.vdot(cells, cells) < LARGEST**2:
+        return False
+    return not (doubtful.any() and is_extreme(_sizes(values[:, doubtful])).any())
 
 
-def _refuse_cells(is_bad: np.ndarray, labels: pd.Index, problem: str) -> None:
+def _sizes(values: np.ndarray) -> np.ndarray:
+    """Each feature's largest absolute value, or 0 for a constant, whose units cannot matter."""
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    return np.where((low == high) & np.isfinite(low), 0, np.maximum(high, -low))
+
+
+def _refuse_extremes(sizes: np.ndarray, labels: pd.Index) -> None:
+    _refuse(np.isinf(sizes), labels, HAS_INFINITY)
+    _refuse(is_extreme(sizes), labels, f"have {EXTREME_UNITS}")
+
+
+def _refuse(is_bad: np.ndarray, labels: pd.Index, problem: str) -> None:
     if is_bad.any():
-        raise ValueError(f"Features {name_some(labels[is_bad.any(axis=0)])} {problem}")
+        raise ValueError(f"Features {name_some(labels[is_bad])} {problem}")

@@ -12,6 +12,10 @@ def as_narwhals(data: Any) -> Any:
         return None
     import narwhals as nw
 
+    if hasattr(data, "__arrow_c_array__") and not hasattr(data, "schema"):
+        import pyarrow as pa
+
+        data = pa.chunked_array([data])  # the only Arrow column that narwhals knows
     wrapped = nw.from_native(data, allow_series=True, pass_through=True)
     if isinstance(wrapped, nw.LazyFrame):
         raise ValueError("X is a lazy frame, which holds no values yet. Pass X.collect().")
@@ -30,9 +34,9 @@ def as_pandas(data: Any) -> Any:
 
 
 def _pandas_column(column: Any) -> pd.Series:
-    """Through NumPy, because Polars' own conversion needs pyarrow."""
+    """Each library converts its own categories, which keeps their order."""
     import narwhals as nw
 
     if column.dtype in (nw.Categorical, nw.Enum):
-        return pd.Series(column.to_list(), name=column.name, dtype="category")
+        return column.to_native().to_pandas().rename(column.name)
     return pd.Series(column.to_numpy(), name=column.name)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import chain
 
 QUIET_SECONDS = 3  # a shorter wait needs no explanation
 _is_shown = ContextVar("progress", default=True)
@@ -19,16 +20,21 @@ def showing_progress(is_shown: bool) -> Iterator[None]:
         _is_shown.reset(token)
 
 
-def with_progress[Job](steps: Iterable[Job], label: str, total: int | None = None) -> Iterator[Job]:
-    """The steps, with a bar on stderr once they have taken a while. TQDM_DISABLE=1 hides it."""
-    started, steps = time.monotonic(), iter(steps)
-    for done, step in enumerate(steps, 1):
-        yield step
-        if done != total and time.monotonic() - started > QUIET_SECONDS and _is_shown.get():
+def with_progress[Job](
+    steps: Iterable[Job], label: str, total: int | None = None, at_once: bool = False
+) -> Iterator[Job]:
+    """The steps, with a bar on stderr once they have taken a while. TQDM_DISABLE=1 hides it.
+
+    Where even the first step is sure to be slow, ask for the bar `at_once`.
+    """
+    started = time.monotonic()
+    for done, step in enumerate(steps := iter(steps)):
+        if (at_once or time.monotonic() - started > QUIET_SECONDS) and _is_shown.get():
             from tqdm import tqdm
 
-            yield from tqdm(steps, label, total, initial=done, leave=False)
+            yield from tqdm(chain([step], steps), label, total, initial=done, leave=False)
             return
+        yield step
 
 
 def run_jobs[Job, Output](

@@ -36,6 +36,8 @@ class Selection:
         The coefficients at each alpha that was tried (`l1_selection` without alpha).
     p_values
         Each feature's p-value, before any correction (`fdr_selection`).
+    note
+        Why nothing was kept, and what to use instead (`knockoff_selection`).
     """
 
     features: list[Hashable]
@@ -47,6 +49,7 @@ class Selection:
     curve: Any = None
     path: pd.DataFrame | None = None
     p_values: pd.Series | None = None
+    note: str | None = None
 
     def plot(self) -> Axes:
         """A picture of the evidence: the curve, the path, a search's steps, or the scores."""
@@ -63,11 +66,13 @@ class Selection:
         return plots.plot_steps(self.history)
 
     def __repr__(self) -> str:
-        return f"Selection(features={self.features})"
+        note = f", note={self.note!r}" if self.note else ""
+        return f"Selection(features={self.features}{note})"
 
     def _repr_html_(self) -> str:
         names = ", ".join(f"<code>{escape(str(label))}</code>" for label in self.features)
-        heading = f"<p><strong>Kept {len(self.features)}</strong> {names}</p>"
+        said = names or escape(self.note or "")
+        heading = f"<p><strong>Kept {len(self.features)}</strong> {said}</p>"
         if self.history is not None and len(self.history):
             evidence = self.history
         elif self.scores is not None and self.features:

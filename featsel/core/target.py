@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from featsel.core.arrays import NUMBER_KINDS, TIME_KINDS, with_plain_type
+from featsel.core.arrays import EXTREME_UNITS, NUMBER_KINDS, TIME_KINDS, is_extreme, with_plain_type
 from featsel.core.frames import as_pandas
 from featsel.core.options import check_choice
 from featsel.core.types import Column, Task
@@ -62,6 +62,8 @@ def check_target(y: Column, task: Task = None) -> Target:
     if task is None and is_number:
         task = "classification" if _look_like_classes(labels, len(series)) else "regression"
     if task == "regression":
+        if is_extreme(np.abs(labels[[0, -1]].astype(float)).max()):
+            raise ValueError(f"The target has {EXTREME_UNITS}")
         return Target(series, values.astype(float), 0)
     if len(labels) == len(series) > 2:
         raise ValueError(

@@ -92,10 +92,17 @@ def anova_f(X: Table, y: Column, *, task: Task = None) -> pd.Series:
     if len(table) <= n_parameters:
         raise ValueError(f"anova_f needs more than {n_parameters} rows, but X has {len(table)}.")
     share = r_squared(as_numbers(table), target)
-    explained = share / (n_parameters - 1)
-    unexplained = (1 - share) / (len(table) - n_parameters)
-    with np.errstate(divide="ignore"):
-        return as_scores(explained / unexplained, table, "F")
+    return as_scores(f_statistics(share, len(table), n_parameters - 1), table, "F")
+
+
+def f_statistics(share: np.ndarray, n_samples: int, target_df: int, df: Any = 1) -> np.ndarray:
+    """F from R². With several degrees of freedom on both sides, R² is Pillai's trace."""
+    most = np.minimum(df, target_df)
+    explained = divide_or_zero(share, df * target_df)
+    residual_df = most * (n_samples - 1 - np.maximum(df, target_df))
+    unexplained = np.where(share > most - 1e-12, 0, most - share)  # what is left there is rounding
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(residual_df > 0, explained * residual_df / unexplained, 0)
 
 
 def r_squared(values: Any, target: Target) -> np.ndarray:

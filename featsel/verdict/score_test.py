@@ -71,7 +71,7 @@ class NullModel:
         promise = np.square(self.residuals @ term.T).sum(axis=1) / 2 + self.log_shares
         return min(
             self.fits[i].log_p(term, robust, discrete) - self.log_shares[i]
-            for i in best_first(promise)[:2]
+            for i in best_first(promise)[:2].tolist()
         )
 
     def line_statistics(self, lines: np.ndarray) -> np.ndarray:

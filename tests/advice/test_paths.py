@@ -103,13 +103,7 @@ def test_path_finds_the_informative_features_and_predicts(case):
     assert accuracy > 0.75
 
 
-# Not run, because it takes over a minute to show the shortfall on every random stream.
-too_few = pytest.mark.xfail(
-    reason="Among 500 features, 40√p rows find the pair only two times in three.", run=False
-)
-
-
-@pytest.mark.parametrize("n_features", [20, 49, pytest.param(500, marks=too_few)])
+@pytest.mark.parametrize("n_features", [20, 49])
 def test_the_rows_that_it_asks_for_are_enough_for_xor(n_features):
     n_rows = RELIEF.rows_needed(Case(n_features, 1, "linear", False, False, True))
     case = Case(n_features, n_rows, "linear", False, False, True)

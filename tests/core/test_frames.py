@@ -93,3 +93,22 @@ def test_decimals_and_periods_are_ordered_values_and_not_categories(spelled):
         fs.mutual_information(pd.DataFrame({"x": x}), y) for x in (spelled, range(120))
     )
     pd.testing.assert_series_equal(found, expected)
+
+
+@pytest.mark.parametrize(
+    "column_of", [pl.from_pandas, pa.array, lambda values: pa.chunked_array([values])]
+)
+def test_an_ordered_target_keeps_its_order(column_of):
+    grades = pd.qcut(X.info_0 + 3 * X.noise_0, 4, labels=["none", "low", "high", "all"])
+    given = grades.astype(str).to_list()
+    column = (
+        pl.Series(given, dtype=pl.Enum(grades.cat.categories.to_list()))
+        if column_of is pl.from_pandas
+        else column_of(grades)
+    )
+    pd.testing.assert_frame_equal(fs.select(X, column, k=1).table, fs.select(X, grades, k=1).table)
+
+
+@pytest.mark.parametrize("table_of", [pl.from_pandas, pa.table])
+def test_a_selector_that_keeps_nothing_keeps_the_rows(table_of):
+    assert fs.Selector(fs.anova_f, threshold=1e9).fit_transform(table_of(X), y).shape == (120, 0)

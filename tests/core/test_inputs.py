@@ -20,6 +20,8 @@ ANY_COLUMNS = {
     "tree_importance": fs.tree_importance,
     "mrmr": partial(fs.mrmr, k=2),
     "shadow_selection": fs.shadow_selection,
+    "fdr_selection": fs.fdr_selection,
+    "knockoff_selection": partial(fs.knockoff_selection, fdr=1),
     "forward_by_gain": partial(fs.forward_selection, k=2, criterion=fs.InformationGain()),
 }
 NUMBERS_ONLY = {
@@ -32,8 +34,6 @@ NUMBERS_ONLY = {
     "las_vegas": partial(fs.las_vegas, patience=5),
     "rfe": partial(fs.rfe, k=2),
     "l1_selection": fs.l1_selection,
-    "fdr_selection": fs.fdr_selection,
-    "knockoff_selection": partial(fs.knockoff_selection, fdr=0.5),
     "stability_selection": partial(fs.stability_selection, n_resamples=10),
 }
 
@@ -124,6 +124,9 @@ def test_a_column_that_is_not_numbers_is_named(method, X, column, message):
     ("spoil", "message"),
     [
         (lambda X, y: (X.assign(b=np.inf), y), "'b'.*infinity"),
+        (lambda X, y: (X.assign(b=X.b * 1e160), y), "'b'.*units"),
+        (lambda X, y: (X.assign(b=X.b * 1e-170), y), "'b'.*units"),
+        (lambda X, y: (X, y * 1e-170), "target.*units"),
         (lambda X, y: (X, y.mask(y.index == 3)), "missing in 1 of 80"),
         (lambda X, y: (X, y * np.inf), "infinity"),
         (lambda X, y: (X, ["a"] * 80), "one class"),

@@ -20,6 +20,8 @@ def test_the_number_of_threads_changes_no_score(method, monkeypatch):
 def test_a_bar_appears_only_for_long_work_and_loses_no_step(monkeypatch, capsys):
     assert list(progress.with_progress(range(5), "Counting")) == [0, 1, 2, 3, 4]
     assert capsys.readouterr().err == ""
+    assert next(progress.with_progress(range(5), "Slow", at_once=True)) == 0
+    assert "Slow" in capsys.readouterr().err
     monkeypatch.setattr(progress, "QUIET_SECONDS", -1)
     assert list(progress.with_progress(range(5), "Counting")) == [0, 1, 2, 3, 4]
     assert "Counting" in capsys.readouterr().err
@@ -35,6 +37,8 @@ def permute(model, scoring=None):
         (fs.l1_selection, "Fits"),
         (lambda X, y: fs.l1_selection(X, y > 0, 0.05), "Newton steps"),
         (fs.lasso_path, "Knots"),
+        (fs.fdr_selection, "Shuffling"),
+        (fs.knockoff_selection, "Correlations"),
         (fs.stability_selection, "Halves"),
         (lambda X, y: fs.mrmr(X, y, 5), "Choosing"),
         (permute(DecisionTreeRegressor()), "Importance"),

@@ -45,6 +45,8 @@ def test_bad_cells_are_named_and_counting_takes_missing_values():
     assert fs.mutual_information(sparse.csr_array(X), y)[1] == 1
     with pytest.raises(ValueError, match="Features 1 have missing"):
         fs.anova_f(sparse.csr_array(X), y)
+    with pytest.raises(ValueError, match=r"Features 0 have .* units"):
+        fs.anova_f(sparse.csr_array(X[:, :1] * 1e-170), y)
     with pytest.raises(ValueError, match="Features 1 hold an infinity"):
         fs.chi_squared(sparse.csr_array(np.nan_to_num(X, nan=np.inf)), y)
 

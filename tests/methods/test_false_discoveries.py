@@ -1,117 +1,119 @@
-"""Benjamini–Hochberg and knockoffs: against SciPy, and their promises by simulation."""
+"""Benjamini–Hochberg by permutation: against exact p-values, and its promise on real data."""
+
+import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import optimize, sparse, stats
+from scipy import sparse, stats
 
 import featsel as fs
-from benchmarks.discoveries import error_and_power, planted
-from featsel.methods.knockoffs import gaussian_knockoffs, knockoff_threshold, maximum_entropy_gaps
+from benchmarks.discoveries import outcomes, planted, whole_table
+from featsel.fast.shuffling import Shuffles
+from featsel.methods.false_discoveries import N_MATCHES
+from tests.rates import assert_seldom
 
 
-@given(st.integers(0, 10**6), st.sampled_from([0.05, 0.1, 0.3]), st.booleans())
-def test_it_keeps_what_scipy_does(seed, fdr, has_classes):
+@given(st.integers(0, 10**6), st.sampled_from([0.05, 0.1, 0.3]), st.sampled_from([0, 2, 3]))
+def test_it_has_the_f_statistics_and_keeps_what_scipy_would(seed, fdr, n_classes):
     X, y, _ = planted(60, 40, 0.3, seed, n_informative=4)
-    if has_classes:
-        y = np.digitize(y, np.quantile(y, [0.3, 0.6]))
-        p_values = stats.f_oneway(*(X[y == label] for label in range(3))).pvalue
-    else:
-        p_values = stats.pearsonr(X, y[:, None]).pvalue
-    found = fs.fdr_selection(X, y, fdr)
-    np.testing.assert_allclose(found.p_values, p_values, rtol=1e-7)
-    expected = np.flatnonzero(stats.false_discovery_control(p_values) <= fdr)
+    y = pd.qcut(y, n_classes, labels=False) if n_classes else y
+    found = fs.fdr_selection(X := X.clip(0), y, fdr)
+    np.testing.assert_allclose(found.scores, fs.anova_f(X, y), rtol=1e-8, atol=1e-12)
+    expected = np.flatnonzero(stats.false_discovery_control(found.p_values) <= fdr * (1 + 1e-12))
     assert sorted(found.features) == expected.tolist()
+    assert found.scores[found.features].is_monotonic_decreasing
     assert fs.fdr_selection(sparse.csr_array(X), y, fdr).features == found.features
 
 
-def assert_controlled(method, n_seeds=100, **table):
-    """The mean share of false discoveries may pass 0.1 only by its own sampling error."""
-    errors, powers = error_and_power(method, range(n_seeds), **table)
-    assert errors.mean() <= 0.1 + 2 * errors.std() / np.sqrt(n_seeds)
-    return powers.mean()
+def assert_estimates(found, exact):
+    """The shuffles until h matches are h / p on average, with a relative error under 1 / √h."""
+    ratios = np.asarray(exact) / np.asarray(found)
+    assert ratios.mean() == pytest.approx(1, abs=4 / np.sqrt(N_MATCHES * len(ratios)))
+    assert ratios.std() < 1.3 / np.sqrt(N_MATCHES)
 
 
-def by_fdr(X, y, seed):
-    return fs.fdr_selection(X, y).features
+@pytest.mark.parametrize("n_uses", [2, 3, 5])
+def test_a_rare_word_gets_its_hypergeometric_p_value(n_uses):
+    y, word = np.arange(400) < 20, np.zeros((400, 1))
+    word[[0, 1, *range(100, 98 + n_uses)]] = 1
+    exact = stats.hypergeom.sf(1, 400, 20, n_uses)
+    assert stats.f.sf(fs.anova_f(word, y)[0], 1, 398) < exact / 20
+    assert_estimates(
+        [fs.fdr_selection(word, y, random_state=s).p_values[0] for s in range(100)], exact
+    )
 
 
-def by_knockoffs(X, y, seed):
-    return fs.knockoff_selection(X, y, random_state=[seed, 1]).features
+def test_normal_features_get_the_p_values_of_the_f_test():
+    X, y = np.random.default_rng(0).normal(size=(200, 2000)), np.arange(200) % 3
+    exact = stats.f_oneway(*(X[y == label] for label in range(3))).pvalue
+    assert_estimates(fs.fdr_selection(X, y).p_values, exact)
 
 
-def test_benjamini_hochberg_keeps_its_promise_about_marginal_relevance_only():
-    assert assert_controlled(by_fdr, n=500, p=100, correlation=0) > 0.7
-    errors, _ = error_and_power(by_fdr, range(20), n=500, p=100, correlation=0.8)
-    assert errors.mean() > 0.4  # the informative features' neighbours are related to y too
+def test_a_categorical_feature_and_missing_values_against_anova():
+    rng = np.random.default_rng(0)
+    town, y = rng.choice(["a", "b", "c", None], 200), rng.normal(size=200)
+    size = np.where(y + rng.normal(size=200) > 1, np.nan, rng.normal(size=200))
+    X = pd.DataFrame({"town": town, "size": size, "id": [f"n{i}" for i in range(200)]})
+    found = fs.fdr_selection(X, y)
+    assert found.scores["town"] == pytest.approx(
+        stats.f_oneway(*(y[town == name] for name in ["a", "b", "c", None])).statistic
+    )
+    design = np.c_[np.ones(200), np.nan_to_num(size), np.isnan(size)]
+    left = np.linalg.lstsq(design, y)[1][0]
+    assert found.scores["size"] == pytest.approx((200 * y.var() - left) / 2 / (left / 197))
+    assert found.features[0] == "size" and found.p_values["id"] == 1
+    assert fs.fdr_selection(sparse.csc_array(size[:, None]), y).scores[0] == pytest.approx(
+        found.scores["size"]
+    )
 
 
-@pytest.mark.parametrize(
-    ("table", "least_power"),
-    [
-        ({"n": 500, "p": 100, "correlation": 0}, 0.9),
-        ({"n": 500, "p": 100, "correlation": 0.6}, 0.5),
-        ({"n": 500, "p": 100, "correlation": 0.5, "has_classes": True}, 0.5),
-        ({"n": 200, "p": 150, "correlation": 0.6}, 0.3),
-    ],
-    ids=str,
-)
-def test_knockoffs_keep_their_promise(table, least_power):
-    assert assert_controlled(by_knockoffs, **table) > least_power
+@pytest.mark.parametrize(("n_uses", "n_rare"), [(3, 10), (30, 10), (100, 500), (500, 500)])
+def test_the_tail_bound_is_above_the_exact_p_value(n_uses, n_rare):
+    y, hits = np.arange(1000) < n_rare, np.arange(min(n_uses, n_rare) + 1)
+    words = np.array([np.isin(range(1000), np.r_[:k, 1000 - n_uses + k : 1000]) for k in hits]).T
+    columns = sparse.csc_array(words / words.std(axis=0) / np.sqrt(1000))
+    shuffles = Shuffles(columns, hits, stats.zscore(1.0 * y)[None], np.random.default_rng(0))
+    chances, scores = stats.hypergeom.pmf(hits, 1000, n_rare, n_uses), shuffles.real_scores
+    exact = [chances[scores >= own - 1e-9].sum() for own in scores]
+    assert (shuffles.tail_bounds() >= np.minimum(exact, 1)).all()
+    assert shuffles.tail_bounds()[-1] < 0.02
 
 
-@pytest.mark.parametrize("correlation", [0.9, 0.99])
-def test_knockoffs_keep_it_beside_near_duplicates(correlation):
-    def false_share(seed):
-        first, other = np.random.default_rng(seed).normal(size=(2, 300, 30))
-        X = np.hstack([first, correlation * first + np.sqrt(1 - correlation**2) * other])
-        y = first[:, :15].sum(axis=1) + 2 * np.random.default_rng([seed, 2]).normal(size=300)
-        return np.mean([j >= 15 for j in by_knockoffs(X, y, seed)] or 0)
+@pytest.mark.parametrize("name", ["review words", "insurance", "Parkinson's speech"])
+@pytest.mark.parametrize("is_rare", [True, False], ids=["rare class", "lognormal"])
+def test_a_target_of_pure_chance_seldom_gives_a_discovery(name, is_rare):
+    X = whole_table(name)[:600]
 
-    shares = np.array([false_share(seed) for seed in range(100)])
-    assert shares.mean() <= 0.1 + 2 * shares.std() / 10
+    def finds_something(seed):
+        y = np.random.default_rng(seed).lognormal(size=X.shape[0])
+        return fs.fdr_selection(X, y > np.quantile(y, 0.95) if is_rare else y).features
 
-
-def test_knockoffs_lose_it_when_features_depend_on_each_other_in_a_non_linear_way():
-    def false_share(seed):
-        base, noise = np.random.default_rng(seed).normal(size=(2, 1000, 15))
-        # The target depends on the first 15 alone. The others add nothing to them.
-        X, y = np.hstack([base, abs(base) + noise]), (base**2).sum(axis=1)
-        return np.mean([j >= 15 for j in by_knockoffs(X, y, seed)] or 0)
-
-    assert np.mean([false_share(seed) for seed in range(10)]) > 0.5
+    assert_seldom(finds_something, rate=0.1, runs=40)
 
 
-def test_the_threshold_by_hand():
-    statistics = np.array([9.0, 8, 7, 6, -5, 4, 3, -2, -1, 0])
-    assert [knockoff_threshold(statistics, fdr) for fdr in (0.2, 0.25, 0.34)] == [np.inf, 6, 3]
+def test_it_has_the_power_of_the_f_test_on_normal_features():
+    def by_f_test(X, y, seed):
+        return np.flatnonzero(
+            stats.false_discovery_control(stats.pearsonr(X.T, y, axis=1)[1]) <= 0.1
+        )
+
+    studies = [planted(300, 100, 0, seed) for seed in range(60)]
+    ours = outcomes(lambda X, y, seed: fs.fdr_selection(X, y).features, studies)
+    assert ours.fdr.mean() <= 0.1 + 3 * ours.fdr.sem()
+    assert ours.power.mean() > outcomes(by_f_test, studies).power.mean() - 0.025
 
 
-def test_knockoffs_have_the_correlations_that_swapping_needs():
-    X, _, _ = planted(100_000, 4, 0.7, 0, n_informative=1)
-    both = np.cov(X.T, gaussian_knockoffs(X.T, np.random.default_rng(1)))
-    true = np.corrcoef(X.T)
-    across = true - np.diag(maximum_entropy_gaps(true))
-    np.testing.assert_allclose(both, np.block([[true, across], [across, true]]), atol=0.02)
-
-
-def test_the_gaps_are_near_those_of_a_general_optimiser():
-    correlations = 0.6 ** abs(np.subtract.outer(range(3), range(3)))
-
-    def minus_entropy(gaps):
-        spectrum = np.concatenate([np.linalg.eigvalsh(2 * correlations - np.diag(gaps)), gaps])
-        return -np.log(spectrum).sum() if spectrum.min() > 0 else np.inf
-
-    best = optimize.minimize(minus_entropy, [0.1] * 3, method="Nelder-Mead").x
-    np.testing.assert_allclose(maximum_entropy_gaps(correlations), best, rtol=0.06)
-
-
-def test_constant_and_duplicate_features_do_knockoffs_no_harm():
-    X, y, informative = planted(500, 60, 0, 0)
-    unused = min(set(range(60)) - informative)
-    found = fs.knockoff_selection(np.c_[X, np.ones(500), X[:, unused]], y)
-    assert found.scores[60] == 0 and len(informative & set(found.features)) > 10
+def test_a_large_sparse_table_stays_sparse():
+    X = sparse.random_array((20_000, 20_000), density=0.002, format="csc", rng=0)
+    y = X[:, [7]].toarray()[:, 0] > 0
+    tracemalloc.start()
+    found = fs.fdr_selection(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found.features[0] == 7 and peak < 200e6
 
 
 @pytest.mark.parametrize("method", [fs.fdr_selection, fs.knockoff_selection])
