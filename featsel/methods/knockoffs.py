@@ -178,8 +178,8 @@ def _expanded(table: pd.DataFrame, units: Units) -> tuple[list[np.ndarray], np.n
         if len(penalties) > most:
             raise ValueError(
                 f"With {len(table):,} rows, knockoff_selection takes {most:,} features, categories "
-                "and curves, and X has more. Screen the features on other rows first, take a sample "
-                "of a very long table, or use fdr_selection."
+                "and curves, and X has more. Screen the features on other rows first, take a "
+                "sample of a very long table, or use fdr_selection."
             )
     return functions, np.array(penalties)
 
@@ -187,7 +187,7 @@ def _expanded(table: pd.DataFrame, units: Units) -> tuple[list[np.ndarray], np.n
 def _n_curves(values: np.ndarray, is_categorical: np.ndarray) -> int:
     """As many for each number as the rows allow. Any function of two values is a line."""
     is_between = (values > np.fmin.reduce(values)) & (values < np.fmax.reduce(values))
-    n_curved = np.count_nonzero(is_between.any(axis=0) & ~is_categorical)
+    n_curved = int(np.sum(is_between.any(axis=0) & ~is_categorical))
     n_categories = np.nansum(np.fmax.reduce(values[:, is_categorical]))
     n_lines = values.shape[1] + n_categories + np.isnan(values).any(axis=0).sum()
     spare = min(len(values) / ROWS_PER_FUNCTION, MAX_FUNCTIONS) - n_lines

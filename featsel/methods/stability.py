@@ -7,7 +7,7 @@ from featsel.core.arrays import as_numbers
 from featsel.core.inputs import check_data, check_groups
 from featsel.core.options import check_alpha, check_count, check_range
 from featsel.core.progress import with_progress
-from featsel.core.resampling import half_samples
+from featsel.core.resampling import half_samples, shuffled_rows
 from featsel.core.results import Selection, as_scores
 from featsel.core.scaling import standardise
 from featsel.core.ties import best_first
@@ -16,6 +16,7 @@ from featsel.fast.lasso import l1_problem
 from featsel.fast.lasso.problem import LOOSE_TOLERANCE, L1Problem
 
 NULL_GRADIENT_LEVEL = 0.05  # the chance that any irrelevant feature beats the default alpha
+N_SHUFFLES = 100
 MAX_REFITS = 20  # the scaled lasso settles in a few, unless the target has no error at all
 
 
@@ -69,16 +70,17 @@ def stability_selection(
     check_range("l1_ratio", l1_ratio, 0, 1, open_low=True)
     group_codes, outputs = check_groups(X, groups), target.outputs()
     design, n_fits = standardise(as_numbers(table), intercept=True), 1 + n_resamples
+    rng = np.random.default_rng(random_state)
     if alpha is None:
         lasso = l1_problem(design, outputs, target.is_classification, 1.0)
-        null_gradient, n_refits = _null_gradient(lasso, group_codes)
+        null_gradient, n_refits = _null_gradient(lasso, group_codes, rng.spawn(1)[0])
         alpha, n_fits = null_gradient / l1_ratio, n_fits + n_refits
     check_alpha(alpha)
     # Every half's answer is near the whole table's, which makes a good warm start.
     whole = l1_problem(design, outputs, target.is_classification, l1_ratio)
     start = whole.fit(alpha, whole.null_weights)
     votes = np.zeros(table.shape[1])
-    halves = half_samples(target, group_codes, n_resamples, np.random.default_rng(random_state))
+    halves = half_samples(target, group_codes, n_resamples, rng)
     for rows in with_progress(halves, "Halves", n_resamples):
         own = standardise(design[:-1].take(rows, 1).T, intercept=True)
         half = l1_problem(own, outputs.take(rows, 1), target.is_classification, l1_ratio)
@@ -89,7 +91,9 @@ def stability_selection(
     return Selection(kept, scores, alpha=float(alpha), n_fits=n_fits)
 
 
-def _null_gradient(lasso: L1Problem, groups: np.ndarray | None) -> tuple[float, int]:
+def _null_gradient(
+    lasso: L1Problem, groups: np.ndarray | None, rng: np.random.Generator
+) -> tuple[float, int]:
     """The steepest gradient that irrelevant features are likely to have, and the fits it took.
 
     Such a gradient is about normal, with deviation (size of the errors) / √n. The errors depend
@@ -107,5 +111,10 @@ def _null_gradient(lasso: L1Problem, groups: np.ndarray | None) -> tuple[float, 
             error_size = max(error_size, np.sqrt(squares / lasso.n_samples))
         previous, alpha = alpha, z * error_size / np.sqrt(lasso.n_samples)
         if alpha > 0.98 * previous or n_fits == MAX_REFITS:
-            return alpha, n_fits
+            break
         weights, n_fits = lasso.fit(alpha, weights), n_fits + 1
+    # For a rare word and a rare class the normal tail is far too thin, so check it by shuffling.
+    orders = (shuffled_rows(lasso.n_samples, groups, rng) for _ in range(N_SHUFFLES))
+    steepest = [abs(errors[:, order] @ lasso.design[:-1].T).max() for order in orders]
+    by_shuffles = np.quantile(steepest, 1 - 2 * NULL_GRADIENT_LEVEL) / lasso.n_samples
+    return max(alpha, by_shuffles), n_fits

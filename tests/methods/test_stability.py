@@ -5,6 +5,7 @@ from sklearn.linear_model import Lasso
 from sklearn.preprocessing import scale
 
 import featsel as fs
+from benchmarks.discoveries import whole_table
 from featsel.core.resampling import half_samples
 from featsel.core.target import check_target
 from featsel.datasets import make_noise, make_running
@@ -49,6 +50,18 @@ def test_pure_noise_nearly_always_gives_nothing(task, n_rows, n_noise):
         return fs.stability_selection(X, y).features
 
     assert_seldom(kept, rate=0.04, runs=80)
+
+
+def test_rare_words_seldom_pass_by_meeting_a_rare_class():
+    words = whole_table("review words")[:300]
+    words = words[:, words.getnnz(axis=0) >= 2][:, ::10].toarray()
+
+    def kept(seed):
+        return fs.stability_selection(
+            words, np.random.default_rng(seed).permutation(300) < 15
+        ).features
+
+    assert_seldom(kept, rate=0.05, runs=60)
 
 
 def test_default_alpha_follows_the_error_so_a_strong_cause_does_not_hide_a_weak_one():
