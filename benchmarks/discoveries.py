@@ -69,10 +69,10 @@ def with_effect(name, effect, seed, n_informative=14):
     values, levels = X[:, informative], rng.uniform(0.2, 0.8, n_informative)
     ranks = stats.rankdata(values, axis=0) / len(X)
     scores = stats.zscore(ranks)
-    cuts = np.minimum(np.quantile(values, levels, axis=0).diagonal(), values.max(axis=0) - 1e-9)
+    cuts = np.quantile(values, levels, axis=0).diagonal()
     shapes = {
         "linear": values,
-        "steps": 1.0 * (values > cuts),
+        "steps": 1.0 * ((values > cuts) | (values == values.max(axis=0))),
         "bends": abs(ranks - levels),
         "products": scores * (1 + np.roll(scores, 1, axis=1)),
     }

@@ -40,7 +40,7 @@ def stability_selection(
     ----------
     alpha
         The penalty on every half. By default it is just above the gradient that irrelevant
-        features reach by chance, so a table of pure noise nearly always gives nothing.
+        features reach by chance, so nine or more of ten tables of pure noise give nothing.
     threshold
         The share of the halves that must pick a feature.
     l1_ratio

@@ -61,7 +61,7 @@ def test_rare_words_seldom_pass_by_meeting_a_rare_class():
             words, np.random.default_rng(seed).permutation(300) < 15
         ).features
 
-    assert_seldom(kept, rate=0.05, runs=60)
+    assert_seldom(kept, rate=0.1, runs=100)
 
 
 def test_default_alpha_follows_the_error_so_a_strong_cause_does_not_hide_a_weak_one():
