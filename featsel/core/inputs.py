@@ -1,6 +1,7 @@
 """Checking a user's table, and that the target and the groups belong to its rows."""
 
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,12 +14,27 @@ from featsel.core.types import Column, Table, Task
 
 
 def check_data(
-    X: Table, y: Column, task: Task = None, *, keep_sparse: bool = False
+    X: Table,
+    y: Column,
+    task: Task = None,
+    sample_weight: Column | None = None,
+    *,
+    keep_sparse: bool = False,
 ) -> tuple[pd.DataFrame, Target]:
     """Check a table and its target, each alone and against the other."""
     table = check_table(X, keep_sparse=keep_sparse)
     check_aligned(X, y, "y")
-    return table, check_target(y, task)
+    return table, replace(check_target(y, task), weights=check_weights(X, sample_weight))
+
+
+def check_weights(X: Table, sample_weight: Column | None) -> np.ndarray | None:
+    if sample_weight is None:
+        return None
+    check_aligned(X, sample_weight, "sample_weight")
+    weights = np.asarray(as_pandas(sample_weight), dtype=float)
+    if weights.ndim != 1 or not (np.isfinite(weights).all() and weights.min() >= 0 < weights.max()):
+        raise ValueError("sample_weight must be finite numbers, none below 0 and some above.")
+    return weights
 
 
 def check_table(X: Table, *, keep_sparse: bool = False) -> pd.DataFrame:

@@ -2,13 +2,15 @@
 
 from collections.abc import Hashable
 from copy import deepcopy
-from functools import partial
+from functools import cached_property, partial
+from inspect import signature
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from featsel.core.options import name_some
+from featsel.core.sparse import SparseTable, is_sparse
 
 # Settings that refer to features by name or position, in scikit-learn, LightGBM, XGBoost,
 # CatBoost and feature-engine. A FunctionTransformer's `func` may do so too.
@@ -35,26 +37,55 @@ class Refitter:
         values: np.ndarray | None = None,
         whole: pd.DataFrame | None = None,
     ) -> None:
-        self.model, self.table, self.values = model, table, values
+        self.model, self.table = model, table
+        self.values: Any = table.matrix if isinstance(table, SparseTable) else values
         self.needs_every_column = refers_to_features(model)
-        whole = table if whole is None else whole
-        self._constants = _first_values(whole) if self.needs_every_column else {}
+        self.whole = table if whole is None else whole
 
     def only(self, features: Any) -> Any:
         """The table with just these features' information: as `values`, if those were given."""
+        if is_sparse(self.values):
+            if self.needs_every_column:
+                return self.values.multiply(np.isin(self.table.columns, features)).tocsr()
+            return self.values[:, features].tocsr()
         if not self.needs_every_column:
             return self.table.iloc[:, features] if self.values is None else self.values[:, features]
         X = _padded(self.table.iloc[:, features], self._constants)
         return X if self.values is None else X.to_numpy(self.values.dtype)
 
-    def fit(self, X: Any, y: Any) -> Any:
-        from sklearn.base import clone
+    def fit(self, X: Any, y: Any, weights: np.ndarray | None = None) -> Any:
+        from sklearn import clone, config_context
 
         try:
             model = clone(self.model)
         except RuntimeError:  # CatBoost copies a list of cat_features, which clone forbids
             model = deepcopy(self.model)
-        return model.fit(X, y)
+        if weights is None:
+            return model.fit(X, y)
+        with config_context(enable_metadata_routing=False):
+            return model.fit(X, y, **dict.fromkeys(_weight_parameters(model), weights))
+
+    @cached_property
+    def _constants(self) -> dict[Hashable, pd.Series]:
+        return _first_values(self.whole)
+
+
+def _weight_parameters(model: Any, is_last: bool = True) -> list[str]:
+    """Where `fit` takes weights. A Pipeline's last step must, and any earlier one may."""
+    if steps := getattr(model, "steps", None):
+        return [
+            f"{name}__{parameter}"
+            for name, step in steps
+            for parameter in _weight_parameters(step, is_last and name == steps[-1][0])
+        ]
+    parameters = signature(model.fit).parameters if hasattr(model, "fit") else {}
+    if "sample_weight" in parameters or (
+        is_last and any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+    ):
+        return ["sample_weight"]
+    if is_last:
+        raise ValueError(f"{type(model).__name__} cannot be fitted with sample_weight.")
+    return []
 
 
 def for_part_of(table: pd.DataFrame, model: Any) -> Any:

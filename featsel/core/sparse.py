@@ -14,6 +14,10 @@ def is_sparse(X: Any) -> bool:
     return hasattr(type(X), "tocsc")  # without importing SciPy
 
 
+def take_rows(X: Any, rows: np.ndarray) -> Any:
+    return X[rows] if is_sparse(X) else X.take(rows, axis=0)
+
+
 class SparseTable:
     """A sparse matrix of floats, stored feature by feature, and labelled as an array would be."""
 
@@ -30,6 +34,9 @@ class SparseTable:
 
     def __len__(self) -> int:
         return self.shape[0]
+
+    def take(self, rows: np.ndarray) -> SparseTable:
+        return SparseTable(self.matrix[rows])
 
     def refuse(self, is_bad: np.ndarray, problem: str) -> None:
         """Name the features in which a stored value is flagged."""

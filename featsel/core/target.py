@@ -21,6 +21,7 @@ class Target:
     given: pd.Series  # as the user gave it, for the user's own model
     values: np.ndarray  # class numbers 0, 1, … in the labels' sorted order, or floats
     n_classes: int  # 0 for regression
+    weights: np.ndarray | None = None  # of the samples, if the user gave any
 
     @property
     def is_classification(self) -> bool:
@@ -31,7 +32,8 @@ class Target:
         return "classification" if self.is_classification else "regression"
 
     def take(self, rows: np.ndarray | slice) -> Target:
-        return Target(self.given.iloc[rows], self.values[rows], self.n_classes)
+        weights = None if self.weights is None else self.weights[rows]
+        return Target(self.given.iloc[rows], self.values[rows], self.n_classes, weights)
 
     def outputs(self) -> np.ndarray:
         """What a linear model predicts, of shape (outputs, samples): the centred target, an
