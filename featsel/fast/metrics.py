@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import Pipeline
 
 from featsel.core.options import name_some
@@ -40,18 +41,22 @@ class Metric:
         return replace(self, respond=respond)
 
 
-def classifier_metric(model: Any, y: np.ndarray, n_samples: int) -> Metric:
+def classifier_metric(
+    model: Any, y: np.ndarray, n_samples: int, weights: np.ndarray | None = None
+) -> Metric:
     """A score that sees a rare class, as accuracy does not.
 
     It is the log loss if the model gives probabilities, and otherwise the ROC AUC of each class
     against the rest: by the decision function, or failing that by the predicted class.
     """
     is_class = class_matches(model, y)
+
+    def mean_log_chance(probabilities: np.ndarray) -> np.ndarray:
+        losses = log_losses(np.einsum("snk,nk->sn", probabilities, is_class), 1 / n_samples)
+        return -np.average(losses, axis=1, weights=weights)
+
     if hasattr(model, "predict_proba"):
-        return Metric(
-            model.predict_proba,
-            lambda P: -log_losses(np.einsum("snk,nk->sn", P, is_class), 1 / n_samples).mean(axis=1),
-        )
+        return Metric(model.predict_proba, mean_log_chance)
 
     settings = model.get_params().values() if hasattr(model, "get_params") else []
     is_pairwise = any(isinstance(value, str) and value == "ovo" for value in settings)  # an SVC
@@ -64,7 +69,7 @@ def classifier_metric(model: Any, y: np.ndarray, n_samples: int) -> Metric:
 
     def mean_auc(confidence: np.ndarray) -> np.ndarray:
         present = np.flatnonzero(is_class.any(axis=0) & ~is_class.all(axis=0))
-        aucs = [roc_auc(confidence[..., k], is_class[:, k]) for k in present]
+        aucs = [roc_auc(confidence[..., k], is_class[:, k], weights) for k in present]
         return np.mean(aucs or [np.full(len(confidence), 0.5)], axis=0)
 
     return Metric(confidences, mean_auc, ranks_rows=True)
@@ -141,8 +146,12 @@ def balanced_accuracy(predicted: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.where(predicted == y, 1 / sizes[codes], 0).sum(axis=1) / len(sizes)
 
 
-def roc_auc(confidences: np.ndarray, y: np.ndarray) -> np.ndarray:
+def roc_auc(
+    confidences: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
     """The chance that a row of the second class outranks one of the first; a tie counts half."""
+    if weights is not None:
+        return np.array([roc_auc_score(y, row, sample_weight=weights) for row in confidences])
     is_second = y == y.max()
     firsts, seconds = np.sort(confidences[:, ~is_second]), np.sort(confidences[:, is_second])
     outranked = [

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,9 +12,11 @@ import pandas as pd
 
 from featsel.core.arrays import as_numbers
 from featsel.core.folds import Fold, make_folds
+from featsel.core.frames import as_pandas
+from featsel.core.inputs import check_data
 from featsel.core.scoring import Scorer
 from featsel.core.target import Target
-from featsel.core.types import Column, Seed
+from featsel.core.types import Column, Seed, Task
 from featsel.fast.least_squares_search import LeastSquaresScorer
 from featsel.fast.logistic_search import LogisticScorer
 
@@ -92,22 +95,51 @@ class InformationGain(Criterion):
     def prepare(
         self, table: pd.DataFrame, target: Target, groups: Column | None, random_state: Seed
     ) -> ScorerFactory:
+        if target.weights is not None:
+            raise ValueError("InformationGain cannot use sample_weight. Use CrossValidated().")
         from featsel.methods.subset_gain import GainScorer  # loads numba
 
         return partial(GainScorer, target=target, bins=self.bins)
 
 
+def without_weightless(
+    table: pd.DataFrame, target: Target, groups: Column | None, cv: Any, task: Task
+) -> tuple[pd.DataFrame, Target, Column | None, Any]:
+    """The table, target, groups and cv, with the rows of weight 0 left out.
+
+    Such a row would add nothing to a fit or a score, but would still give its values to a shuffle.
+    """
+    groups = as_pandas(groups)
+    if target.weights is None or target.weights.all():
+        return table, target, groups, cv
+    is_kept = target.weights > 0
+    if not isinstance(cv, Integral | None):  # the user's own folds refer to all the rows
+        places = np.cumsum(is_kept) - 1
+        cv = [
+            tuple(places[rows[is_kept[rows]]] for rows in fold)
+            for fold in make_folds(cv, table, target, groups, None)
+            if all(is_kept[rows].any() for rows in fold)
+        ]
+        if not cv:
+            raise ValueError("No fold has sample_weight above 0 in both of its parts.")
+    y = target.given[is_kept].set_axis(table.index[is_kept])
+    table, target = check_data(table[is_kept], y, task, target.weights[is_kept])
+    return table, target, None if groups is None else np.asarray(groups)[is_kept], cv
+
+
 def _model_scorer(
     model: Any, scoring: Any, table: pd.DataFrame, target: Target, folds: list[Fold]
 ) -> ScorerFactory:
-    if model is None and scoring is None:
+    if model is None and scoring is None and target.weights is None:
         shortcut = LogisticScorer if target.is_classification else LeastSquaresScorer
         return partial(shortcut, target=target, folds=folds)
-    from featsel.methods.scorers import ModelScorer  # loads much of scikit-learn
+    from featsel.methods.scorers import DefaultScorer, ModelScorer  # loads much of scikit-learn
 
     if model is None:
         as_numbers(table)  # for its message, which names the features
         model = default_model(target)
+        if scoring is None:
+            return partial(DefaultScorer, target=target, folds=folds, model=model)
     return partial(
         ModelScorer, target=target, folds=folds, model=model, scoring=scoring, whole=table
     )

@@ -15,8 +15,8 @@ from sklearn.metrics import check_scoring
 
 from featsel.core.feature_groups import FeatureGroups, Units, label_groups
 from featsel.core.folds import make_folds
-from featsel.core.frames import as_narwhals, as_pandas
-from featsel.core.inputs import check_aligned, check_data, check_groups, check_table
+from featsel.core.frames import as_narwhals
+from featsel.core.inputs import check_aligned, check_data, check_groups, check_table, check_weights
 from featsel.core.models import Refitter, constant_features, fitted_order
 from featsel.core.options import check_choice, check_count
 from featsel.core.progress import with_progress
@@ -25,6 +25,8 @@ from featsel.core.types import Column, Seed, Table
 from featsel.fast import metrics
 from featsel.fast.known_models import floats_for, predicts_row_by_row
 from featsel.fast.permutation_batches import Blocks, batched_drops, in_batches
+from featsel.methods.criteria import without_weightless
+from featsel.methods.scorers import weighted_score
 from featsel.methods.similar_samples import similar_samples
 
 type Scoring = str | Callable[..., float] | None
@@ -40,6 +42,7 @@ def permutation_importance(
     scoring: Scoring = None,
     *,
     feature_groups: FeatureGroups = None,
+    sample_weight: Column | None = None,
     random_state: Seed = 0,
 ) -> pd.DataFrame:
     """The drop in a fitted model's score when a feature is shuffled: a row for each repeat.
@@ -56,6 +59,9 @@ def permutation_importance(
         any other model it is the model's own `score`: usually R².
     feature_groups
         `{name: features}`. A group is shuffled as one, and replaces its features in the result.
+    sample_weight
+        A weight for each row in the score, so a scorer must accept `sample_weight`. A row of weight
+        0 is left out. The others are shuffled alike, whatever their weights, as in scikit-learn.
 
     References
     ----------
@@ -70,7 +76,8 @@ def permutation_importance(
     >>> permutation_importance(model, X[250:], y[250:]).mean().idxmax()
     'info_0'
     """
-    fitted, rng = FittedModel(model, X, y, feature_groups), np.random.default_rng(random_state)
+    fitted = FittedModel(model, X, y, feature_groups, sample_weight)
+    rng = np.random.default_rng(random_state)
     drops_with, shape = fitted.drops_by(scoring), (len(fitted.groups), len(fitted.y))
 
     def drops_of(repeat: int) -> Iterable[float]:
@@ -88,6 +95,7 @@ def conditional_importance(
     scoring: Scoring = None,
     *,
     feature_groups: FeatureGroups = None,
+    sample_weight: Column | None = None,
     random_state: Seed = 0,
 ) -> pd.DataFrame:
     """As `permutation_importance`, but each sample takes its new value from a similar sample.
@@ -95,6 +103,7 @@ def conditional_importance(
     Samples are similar if the other features predict nearly the same value for both: by a linear
     regression on their values or their ranks, or by any function of a single one. So a feature
     gets no credit for what the others repeat. X needs at least twice as many rows as features.
+    `sample_weight` weighs the score, and not the search for similar samples.
 
     References
     ----------
@@ -110,7 +119,8 @@ def conditional_importance(
     >>> bool(drops["info_0"] < 0.05)  # the strongest feature, but others repeat it
     True
     """
-    fitted, rng = FittedModel(model, X, y, feature_groups), np.random.default_rng(random_state)
+    fitted = FittedModel(model, X, y, feature_groups, sample_weight)
+    rng = np.random.default_rng(random_state)
     drops_with = fitted.drops_by(scoring)
     similar = similar_samples(fitted.table, fitted.groups, rng)  # by group, choice and sample
 
@@ -130,6 +140,7 @@ def drop_column_importance(
     *,
     groups: Column | None = None,
     feature_groups: FeatureGroups = None,
+    sample_weight: Column | None = None,
     random_state: Seed = 0,
 ) -> pd.DataFrame:
     """LOCO: the drop in held-out score when the model is fitted again without a feature.
@@ -137,6 +148,7 @@ def drop_column_importance(
     The result has a row for each fold, and `scoring` is as for `permutation_importance`. `model`
     need not be fitted, since fresh copies are, p + 1 times in each fold. If it refers to features
     by name or position, as a ColumnTransformer does, the feature stays but is made constant.
+    `sample_weight` is used in every fit and every score, and a row of weight 0 is left out.
 
     References
     ----------
@@ -151,10 +163,12 @@ def drop_column_importance(
     >>> drop_column_importance(LinearRegression(), few, y).mean().idxmax()
     'info_2'
     """
-    table, target = check_data(X, y, task_of(model, None))
+    task = task_of(model, None)
+    table, target = check_data(X, y, task, sample_weight)
     check_groups(X, groups)
+    table, target, groups, cv = without_weightless(table, target, groups, cv, task)
     labels, members = label_groups(feature_groups, table)
-    folds = make_folds(cv, table, target, as_pandas(groups), random_state)
+    folds = make_folds(cv, table, target, groups, random_state)
     if any(len(group) == table.shape[1] for group in members):
         raise ValueError("There must be features left when one, or a group, is dropped.")
     # An array spares each fit the work of checking a table, where the model is sure not to mind.
@@ -164,10 +178,10 @@ def drop_column_importance(
 
     def score_without(group: list[int], train: np.ndarray, test: np.ndarray) -> float:
         rest = refitter.only(np.delete(np.arange(table.shape[1]), group))
-        refitted = refitter.fit(rest.take(train, axis=0), answers.take(train))
-        return scorer_for(refitted, answers.take(test), scoring, len(table))(
-            rest.take(test, axis=0)
-        )
+        w_train, w_test = target.take(train).weights, target.take(test).weights
+        refitted = refitter.fit(rest.take(train, axis=0), answers.take(train), w_train)
+        score = scorer_for(refitted, answers.take(test), scoring, len(table), w_test)
+        return score(rest.take(test, axis=0))
 
     def drops_of(fold: int) -> Iterable[float]:
         baseline = score_without([], *folds[fold])
@@ -184,6 +198,7 @@ def shapley_importance(
     scoring: str | None = None,
     *,
     feature_groups: FeatureGroups = None,
+    sample_weight: Column | None = None,
     random_state: Seed = 0,
 ) -> pd.DataFrame:
     """Each feature's share of a fitted model's held-out score, by SAGE: a row for each repeat.
@@ -198,6 +213,8 @@ def shapley_importance(
     scoring
         "r2", "neg_mean_squared_error" or "neg_log_loss". The default is R², or for a classifier
         the log loss of `permutation_importance`.
+    sample_weight
+        A weight for each row: in the score, in the mean prediction, and as a donor of values.
 
     References
     ----------
@@ -213,22 +230,26 @@ def shapley_importance(
     [0.8, 0.2]
     """
     check_count("n_repeats", n_repeats)
-    fitted, rng = FittedModel(model, X, y, feature_groups), np.random.default_rng(random_state)
+    fitted = FittedModel(model, X, y, feature_groups, sample_weight)
+    rng = np.random.default_rng(random_state)
     units, blocks = Units(fitted.table, feature_groups), Blocks(fitted.X)
-    predict, loss, n_donors = _game(model, fitted.y, scoring)
+    predict, loss, n_donors = _game(model, fitted.y, scoring, fitted.weights)
     (n, p), n_steps = fitted.table.shape, len(units) - 1
+    weights = np.ones(n) if fitted.weights is None else fitted.weights / fitted.weights.mean()
+    chances = weights / n if np.ptp(weights) else None  # of being a donor; None draws evenly
     # Both ends of every ordering are exact, so the steps between them add up to the whole gain.
     own = predict(deepcopy(fitted.X))
-    blind = np.broadcast_to(own.mean(axis=0), own.shape)
+    blind = np.broadcast_to(np.average(own, axis=0, weights=fitted.weights), own.shape)
     first, last = (loss(end[:, None], np.arange(n)) for end in (blind, own))
     # Every sample has a turn. One with a large loss has many, each of which counts for less.
-    sizes = (first + last).ravel() + (first + last).mean() + 1e-300
+    sizes = weights * ((first + last).ravel() + (first + last).mean()) + 1e-300
     n_turns = np.ceil(n_repeats * N_FILLINGS / n_donors * sizes / sizes.sum()).astype(int)
     turns = np.repeat(np.arange(n), n_turns)
 
     def losses_between(samples: np.ndarray, places: np.ndarray) -> np.ndarray:
         is_known = places.T[units.of_feature, :, None] <= np.arange(n_steps)
-        rows = blocks.mixtures(samples, rng.integers(n, size=(len(samples), n_donors)), is_known)
+        donors = rng.choice(n, (len(samples), n_donors), p=chances)
+        rows = blocks.mixtures(samples, donors, is_known)
         halves = predict(rows).reshape(len(samples), 2, n_donors // 2, n_steps, -1).mean(axis=2)
         # An average of few predictions is noisy, which adds to its loss. Half as many add twice
         # as much, so this takes it out again (the jackknife).
@@ -239,7 +260,7 @@ def shapley_importance(
         """For each sample and feature, the fall in loss as that feature is revealed."""
         places = rng.random((len(samples), len(units))).argsort(axis=1)
         between = [losses_between(samples, places)] if n_steps else []
-        losses = np.hstack([first[samples], *between, last[samples]])
+        losses = np.hstack([first[samples], *between, last[samples]]) * weights[samples, None]
         return np.take_along_axis(-np.diff(losses), places, axis=1) / n_turns[samples, None]
 
     def drops_of(repeat: int) -> np.ndarray:
@@ -250,12 +271,15 @@ def shapley_importance(
     return drops.reindex(columns=fitted.labels)  # in X's order
 
 
-def _game(model: Any, y: np.ndarray, scoring: str | None) -> tuple[Callable, Callable, int]:
+def _game(
+    model: Any, y: np.ndarray, scoring: str | None, weights: np.ndarray | None
+) -> tuple[Callable, Callable, int]:
     """The predictions to average, their loss by sample and step, and how many donors that needs."""
     check_choice("scoring", scoring, ["r2", "neg_mean_squared_error", "neg_log_loss", None])
     if not (scoring == "neg_log_loss" or (scoring is None and metrics.is_fitted_classifier(model))):
         y = y.astype(float)
-        scale = 1 if scoring == "neg_mean_squared_error" else y.var()
+        variance = np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
+        scale = 1 if scoring == "neg_mean_squared_error" else variance
         return (
             lambda X: np.asarray(model.predict(X), float).reshape(-1, 1),
             lambda predicted, samples: (predicted[..., 0] - y[samples, None]) ** 2 / scale,
@@ -292,20 +316,29 @@ def importances(
     return pd.DataFrame(drops, pd.RangeIndex(n_repeats, name="repeat"), labels)
 
 
-def scorer_for(model: Any, y: Any, scoring: Scoring, n_samples: int) -> Callable[[Any], float]:
+def scorer_for(
+    model: Any, y: Any, scoring: Scoring, n_samples: int, weights: np.ndarray | None = None
+) -> Callable[[Any], float]:
     """The fitted model's score, as a function of the rows whose target is y."""
     if not (scoring is None or isinstance(scoring, str) or callable(scoring)):
         raise ValueError(f"scoring must be one scorer's name or a function, not {scoring!r}.")
     if scoring is None and metrics.is_fitted_classifier(model):
-        return metrics.classifier_metric(model, np.asarray(y), n_samples)
+        return metrics.classifier_metric(model, np.asarray(y), n_samples, weights)
     scorer = check_scoring(model) if scoring is None else check_scoring(scoring=scoring)
-    return lambda X: float(scorer(model, X, copy(y)))
+    return lambda X: weighted_score(scorer, model, X, copy(y), weights)
 
 
 class FittedModel:
     """A model and its held-out rows, with the features in the order that it was fitted on."""
 
-    def __init__(self, model: Any, X: Table, y: Column, feature_groups: FeatureGroups) -> None:
+    def __init__(
+        self,
+        model: Any,
+        X: Table,
+        y: Column,
+        feature_groups: FeatureGroups,
+        sample_weight: Column | None,
+    ) -> None:
         table = check_table(X)
         check_aligned(X, y, "y")
         # A classifier knows its classes, so these rows need not show them all.
@@ -321,14 +354,24 @@ class FittedModel:
             self.X = self.table.copy()  # a copy is compact, and so is quicker to copy again
         else:
             self.X = X if isinstance(X, np.ndarray) else table.to_numpy()
+        self.weights = check_weights(X, sample_weight)
+        if self.weights is not None and not self.weights.all():
+            # A row of weight 0 adds nothing to a score, but would still be a donor.
+            rows = np.flatnonzero(self.weights)
+            self.table, self.weights = self.table.take(rows), self.weights[rows]
+            self.y = self.y[rows]
+            self.given_y = y.take(rows) if isinstance(y, pd.Series) else self.y
+            frame = as_narwhals(self.X)
+            self.X = self.X.take(rows, axis=0) if frame is None else frame[rows, :].to_native()
 
     def drops_by(self, scoring: Scoring) -> Callable[[np.ndarray], Iterable[float]]:
         """A function of each group's donors: the rows from which it takes its new values."""
-        X, score = self.X, scorer_for(self.model, self.given_y, scoring, len(self.y))
+        X, score = self.X, scorer_for(self.model, self.given_y, scoring, len(self.y), self.weights)
         baseline = score(deepcopy(X))
         metric = score if isinstance(score, metrics.Metric) else None
         # Our version of a named score is quicker, but is trusted only if it gives the baseline.
-        if metric is None and (named := metrics.named_metric(self.model, self.y, scoring)):
+        may_replace = metric is None and self.weights is None  # ours take no weights
+        if may_replace and (named := metrics.named_metric(self.model, self.y, scoring)):
             own = named(deepcopy(X))
             if np.isclose(own, baseline, atol=0):
                 metric, baseline = named, own

@@ -1,19 +1,43 @@
 """Scoring subsets the plain way, one at a time, by a user's own model or function."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.metrics import check_scoring
+from sklearn.metrics import check_scoring, log_loss, make_scorer
 
+from featsel.core.arrays import as_numbers
 from featsel.core.folds import Fold
 from featsel.core.models import Refitter, constant_features
 from featsel.core.scoring import Scorer
 from featsel.core.target import Target
 from featsel.fast.known_models import floats_for
+from featsel.fast.logistic_search import LogisticScorer
 from featsel.fast.metrics import scorer_name
+
+
+def weighted_call(function: Callable[..., float], *args: Any, weights: np.ndarray | None) -> float:
+    """Call a scorer or a criterion, with the weights if there are any."""
+    if weights is None:
+        return float(function(*args))
+    try:
+        return float(function(*args, sample_weight=weights.copy()))
+    except TypeError as error:  # a scorer's signature hides that of the metric inside it
+        if "sample_weight" not in str(error):
+            raise
+        raise ValueError(f"The score must accept sample_weight, but {error}.") from error
+
+
+def weighted_score(
+    scorer: Callable[..., float], model: Any, X: Any, y: Any, weights: np.ndarray | None
+) -> float:
+    # With routing on, a Pipeline's `score` refuses weights that its last step has not requested.
+    with config_context(enable_metadata_routing=None if weights is None else False):
+        return weighted_call(scorer, model, X, y, weights=weights)
 
 
 class FunctionScorer(Scorer):
@@ -25,7 +49,8 @@ class FunctionScorer(Scorer):
     def score(self, subset: list[int]) -> float:
         if not subset:
             return -np.inf  # few functions can score no features at all, so never ask
-        return float(self.function(self.table.iloc[:, sorted(subset)], self.target.given))
+        X = self.table.iloc[:, sorted(subset)]
+        return weighted_call(self.function, X, self.target.given, weights=self.target.weights)
 
 
 class ModelScorer(Scorer):
@@ -48,6 +73,7 @@ class ModelScorer(Scorer):
         # A model with a `score` of its own may use any scale, so no dummy can be compared with it.
         self.dummy_scoring = scoring or scorer_name(model, None)
         self.folds, self.fits_per_subset = folds, len(folds)
+        self.weights = [[target.take(rows).weights for rows in fold] for fold in folds]
         # A scorer of the user's own is owed the table as it is.
         values = None if callable(scoring) else floats_for(model, table)
         self.y = target.given if values is None else target.given.to_numpy()
@@ -67,7 +93,29 @@ class ModelScorer(Scorer):
         self, model: Refitter, scoring: Callable[..., float], subset: list[int]
     ) -> float:
         X, scores = model.only(subset), []
-        for train, test in self.folds:
-            fitted = model.fit(X.take(train, axis=0), self.y.take(train))
-            scores.append(scoring(fitted, X.take(test, axis=0), self.y.take(test)))
+        for (train, test), (w_train, w_test) in zip(self.folds, self.weights, strict=True):
+            fitted = model.fit(X.take(train, axis=0), self.y.take(train), w_train)
+            X_test, y_test = X.take(test, axis=0), self.y.take(test)
+            scores.append(weighted_score(scoring, fitted, X_test, y_test, w_test))
         return float(np.mean(scores))
+
+
+class DefaultScorer(ModelScorer):
+    """The default model, score and probes, for weighted rows, which the shortcuts do not take."""
+
+    def __init__(self, table: pd.DataFrame, target: Target, folds: list[Fold], model: Any) -> None:
+        table = pd.DataFrame(as_numbers(table))
+        target = replace(target, given=pd.Series(target.values))
+        super().__init__(table, target, folds, model, "neg_mean_squared_error", table)
+        self.is_classification = target.is_classification
+        if self.is_classification:
+            self.scoring = self.dummy_scoring = make_scorer(
+                log_loss,
+                response_method="predict_proba",
+                greater_is_better=False,
+                labels=np.arange(target.n_classes),  # a held-out fold may lack one
+            )
+
+    def probes(self, chosen: pd.DataFrame, others: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:
+        shortcut: Any = LogisticScorer if self.is_classification else Scorer
+        return shortcut.probes(self, chosen, others, order)

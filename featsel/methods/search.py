@@ -1,6 +1,7 @@
 """What all subset searches share: a table, its scorer, the moves, and when a move is worth it."""
 
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from featsel.core.feature_groups import FeatureGroups, Units
-from featsel.core.frames import as_pandas
 from featsel.core.inputs import check_data, check_groups
 from featsel.core.options import check_k, check_range, name_some
 from featsel.core.progress import with_progress
@@ -18,7 +18,7 @@ from featsel.core.scoring import GroupScorer, Scorer
 from featsel.core.target import task_of
 from featsel.core.ties import TIE, first_best
 from featsel.core.types import Column, Seed, Table, Task
-from featsel.methods.criteria import Criterion, CrossValidated, ScorerFactory
+from featsel.methods.criteria import Criterion, CrossValidated, ScorerFactory, without_weightless
 
 type CriterionLike = Criterion | Callable[[pd.DataFrame, pd.Series], float] | None
 
@@ -53,20 +53,26 @@ class SubsetSearch:
         random_state: Seed,
         keep: Iterable[Hashable],
         feature_groups: FeatureGroups,
+        sample_weight: Column | None,
     ) -> None:
         criterion = CrossValidated() if criterion is None else criterion
-        self.table, target = check_data(X, y, task_of(getattr(criterion, "model", None), task))
+        task, cv = task_of(getattr(criterion, "model", None), task), getattr(criterion, "cv", None)
+        table, target = check_data(X, y, task, sample_weight)
+        check_groups(X, groups)
+        self.table, target, groups, cv = without_weightless(table, target, groups, cv, task)
+        if isinstance(criterion, CrossValidated) and cv is not criterion.cv:
+            criterion = replace(criterion, cv=cv)
         self.units = Units(self.table, feature_groups)
         self.n_features, self.k, self.margin = len(self.units), k, margin
         self.keep = self.units.named(keep, "keep")
         check_range("margin", margin, 0, np.inf)
         if k is not None:
             check_k(k, self.n_features, len(self.keep))
-        self.groups = check_groups(X, groups)
+        self.groups = None if groups is None else pd.factorize(np.asarray(groups))[0]
         self.rng = np.random.default_rng(random_state)
         self.make_scorer: ScorerFactory
         if isinstance(criterion, Criterion):
-            self.make_scorer = criterion.prepare(self.table, target, as_pandas(groups), self.rng)
+            self.make_scorer = criterion.prepare(self.table, target, groups, self.rng)
         elif callable(criterion) and not isinstance(criterion, type):
             from featsel.methods.scorers import FunctionScorer
 

@@ -28,6 +28,7 @@ def forward_selection(
     floating: bool = False,
     margin: float = 1.0,
     groups: Column | None = None,
+    sample_weight: Column | None = None,
     task: Task = None,
     random_state: Seed = 0,
 ) -> Selection:
@@ -48,6 +49,9 @@ def forward_selection(
         gain, as textbooks do.
     groups
         A label for each row. It goes to the splitter, and the default one keeps each group whole.
+    sample_weight
+        A weight for each row, used in every fit and every score. A row of weight 0 is left out.
+        A model, scorer or function must accept `sample_weight`; `InformationGain` does not.
 
     References
     ----------
@@ -62,7 +66,7 @@ def forward_selection(
     ['info_0', 'info_1', 'info_2']
     """
     search = SubsetSearch(
-        X, y, k, criterion, margin, groups, task, random_state, keep, feature_groups
+        X, y, k, criterion, margin, groups, task, random_state, keep, feature_groups, sample_weight
     )
     subset = _starting_subset(search, search.units.named(start, "start"))
     if k is not None and k < len(subset):
@@ -83,6 +87,7 @@ def backward_elimination(
     floating: bool = False,
     margin: float = 1.0,
     groups: Column | None = None,
+    sample_weight: Column | None = None,
     task: Task = None,
     random_state: Seed = 0,
     max_subsets: float = MAX_SUBSETS,
@@ -103,7 +108,7 @@ def backward_elimination(
     ['info_0', 'info_1', 'info_2']
     """
     search = SubsetSearch(
-        X, y, k, criterion, margin, groups, task, random_state, keep, feature_groups
+        X, y, k, criterion, margin, groups, task, random_state, keep, feature_groups, sample_weight
     )
     labels = search.table.columns if start is None else start
     subset = sorted(_starting_subset(search, search.units.named(labels, "start")))

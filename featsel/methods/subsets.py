@@ -31,6 +31,7 @@ def best_subset(
     feature_groups: FeatureGroups = None,
     margin: float = 1.0,
     groups: Column | None = None,
+    sample_weight: Column | None = None,
     task: Task = None,
     random_state: Seed = 0,
     max_subsets: float = MAX_SUBSETS,
@@ -52,7 +53,7 @@ def best_subset(
     ['texture', 'touch']
     """
     search = SubsetSearch(
-        X, y, k, criterion, margin, groups, task, random_state, keep, feature_groups
+        X, y, k, criterion, margin, groups, task, random_state, keep, feature_groups, sample_weight
     )
     n_kept = len(search.keep)
     n_free = search.n_features - n_kept
@@ -95,6 +96,7 @@ def las_vegas(
     feature_groups: FeatureGroups = None,
     margin: float = 1.0,
     groups: Column | None = None,
+    sample_weight: Column | None = None,
     task: Task = None,
     random_state: Seed = 0,
 ) -> Selection:
@@ -119,7 +121,7 @@ def las_vegas(
     """
     check_count("patience", patience)
     search = SubsetSearch(
-        X, y, k, criterion, margin, groups, task, random_state, keep, feature_groups
+        X, y, k, criterion, margin, groups, task, random_state, keep, feature_groups, sample_weight
     )
     ends_backward = k is None and margin > 0
     if ends_backward and search.n_features > MAX_BACKWARD_FEATURES:
