@@ -3,11 +3,12 @@ from . import datasets as datasets
 from .advice.chance import relieff_above_chance as relieff_above_chance
 from .advice.recommendation import recommend as recommend
 from .core.results import Selection as Selection
+from .core.results import SelectionCurve as SelectionCurve
+from .evaluation.curve import selection_curve as selection_curve
 from .methods.boruta import shadow_selection as shadow_selection
 from .methods.criteria import CrossValidated as CrossValidated
 from .methods.criteria import InformationGain as InformationGain
 from .methods.criteria import TrainingFit as TrainingFit
-from .methods.curve import selection_curve as selection_curve
 from .methods.false_discoveries import fdr_selection as fdr_selection
 from .methods.filters import anova_f as anova_f
 from .methods.filters import correlation as correlation

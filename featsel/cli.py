@@ -83,6 +83,7 @@ def _add_select_options(parser: argparse.ArgumentParser) -> None:
     add("--together", metavar="NAME", help="features that go in or out as one; repeatable", **group)
     add("--groups", metavar="NAME", help="the column that says which rows belong together")
     add("--time", metavar="NAME", help="the column that puts the rows in time order")
+    add("--scoring", metavar="NAME", help="a scikit-learn scorer, in place of ROC AUC or R²")
     add("--task", choices=["classification", "regression"], help="if it is inferred wrongly")
     add("--report", type=Path, metavar="FILE", help="write an HTML report with charts")
     add("--output", type=Path, metavar="FILE", help="write the kept features and the target")

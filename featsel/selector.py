@@ -1,6 +1,5 @@
 """The one scikit-learn transformer, which puts any of the methods in a Pipeline."""
 
-import inspect
 import warnings
 from collections.abc import Callable, Hashable
 from typing import Any, ClassVar, Self
@@ -13,6 +12,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 import featsel as fs
+from featsel.core.dispatch import Method
 from featsel.core.frames import as_narwhals, as_pandas
 from featsel.core.inputs import check_table
 from featsel.core.options import check_count, check_k, check_range, name_some
@@ -63,8 +63,8 @@ class Selector(SelectorMixin, BaseEstimator):
     ['texture', 'navel']
     """
 
-    # With metadata routing switched on, groups reach `fit` without being asked for.
-    __metadata_request__fit: ClassVar = {"groups": True}
+    # With metadata routing switched on, these reach `fit` without being asked for.
+    __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
     _output: str | None = None
 
     def __init__(
@@ -98,26 +98,28 @@ class Selector(SelectorMixin, BaseEstimator):
         self._options = self._options | options
         return super().set_params(**params)
 
-    def fit(self, X: Table, y: Column | None = None, groups: Column | None = None) -> Self:
+    def fit(
+        self,
+        X: Table,
+        y: Column | None = None,
+        groups: Column | None = None,
+        sample_weight: Column | None = None,
+    ) -> Self:
         """Choose the features. `groups` goes to any method that can take it.
 
         Those are the ones that cross-validate or test against chance, and any with `**options`.
+        A method that cannot take `sample_weight` refuses it.
         """
-        if not callable(self.method):
-            raise ValueError(f"method must be a function, such as fs.anova_f, not {self.method!r}.")
+        method = Method(self.method, self._options)
         if not _is_table(X):
             dtype = object if isinstance(X, list) else None
             X = check_array(X, accept_sparse=["csc", "csr"], dtype=dtype, ensure_all_finite=False)
         table = check_table(X, keep_sparse=True)
         self._check_names(table if _is_table(X) else X, reset=True)
-        arguments, cut = self._divide_settings(table.shape[1], groups)
-        if not self._takes("y"):
-            self.result_ = self.method(X, **arguments)
-        elif y is None:
-            raise ValueError("This method requires y to be passed, but the target y is None.")
-        else:
-            y = y if np.iterable(y) else np.asarray(y)
-            self.result_ = self.method(X, y, **arguments)
+        cut = self._cut(table.shape[1])
+        own = {name: cut.pop(name) for name in list(cut) if method.takes(name)}
+        y = y if y is None or np.iterable(y) else np.asarray(y)
+        self.result_ = method(X, y, groups, sample_weight, **own)
         self.features_ = self._kept(cut)
         check_count("at_least", self.at_least, at_least=0)
         if len(self.features_) < self.at_least:
@@ -161,10 +163,8 @@ class Selector(SelectorMixin, BaseEstimator):
             X = pd.DataFrame(np.empty((0, len(labels))), columns=[str(label) for label in labels])
         validate_data(self, X, skip_check_array=True, reset=reset)
 
-    def _divide_settings(
-        self, n_features: int, groups: Column | None
-    ) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The method's arguments, and the k or threshold that is left to apply to its scores."""
+    def _cut(self, n_features: int) -> dict[str, Any]:
+        """The k or the threshold, for the method if it has one, or else to apply to its scores."""
         cut: dict[str, Any] = {"k": self.k, "threshold": self.threshold}
         if self.share is not None:
             check_range("share", self.share, 0, 1, open_low=True)
@@ -173,16 +173,7 @@ class Selector(SelectorMixin, BaseEstimator):
             cut["k"] = int(np.ceil(round(self.share * n_features, 9)))
         if cut["k"] is not None:
             check_k(cut["k"], n_features)
-        cut = {name: value for name, value in cut.items() if value is not None}
-        arguments = self._options | {name: cut.pop(name) for name in list(cut) if self._takes(name)}
-        if groups is not None and (self._takes("groups") or self._takes_any_keyword()):
-            arguments["groups"] = groups
-        try:
-            data = ["X", "y"] if self._takes("y") else ["X"]
-            inspect.signature(self.method).bind(*data, **arguments)
-        except TypeError as error:
-            raise ValueError(f"Selector cannot call its method: {error}.") from None
-        return arguments, cut
+        return {name: value for name, value in cut.items() if value is not None}
 
     def _kept(self, cut: dict[str, Any]) -> list[Hashable]:
         scores = self.result_
@@ -209,24 +200,13 @@ class Selector(SelectorMixin, BaseEstimator):
         scores = self.result_ if is_scores else getattr(self.result_, "scores", None)
         return labels if scores is None else labels[best_first(scores.reindex(labels).to_numpy())]
 
-    def _takes_any_keyword(self) -> bool:
-        return any(
-            p.kind is p.VAR_KEYWORD for p in inspect.signature(self.method).parameters.values()
-        )
-
-    def _takes(self, name: str) -> bool:
-        """Whether the method has this parameter. Its second may be y under another name."""
-        parameters = list(inspect.signature(self.method).parameters.values())
-        needs_second = len(parameters) > 1 and parameters[1].default is inspect.Parameter.empty
-        return any(p.name == name for p in parameters) or (name == "y" and needs_second)
-
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self, "support_")
         return self.support_
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = self._takes("y")
+        tags.target_tags.required = callable(self.method) and Method(self.method, {}).takes_y
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         own_model = any(self._options.get(name) is not None for name in ["model", "criterion"])
         needs_numbers = getattr(self.method, "__name__", "") in NEED_NUMBERS and not own_model

@@ -11,10 +11,10 @@ from tests.tools import ROOT
 
 PACKAGE = ROOT / "featsel"
 # Each may import itself and whatever comes before it.
-ORDER = ["core", "fast", "methods", "verdict", "advice", "course", "cli"]
+ORDER = ["core", "fast", "evaluation", "methods", "verdict", "advice", "course", "cli"]
 ALLOWED = {name: set(ORDER[: place + 1]) for place, name in enumerate(ORDER)}
 ALLOWED |= {"tables": {"core", "tables"}, "datasets": {"core"}, "selector": ALLOWED["methods"]}
-for name in ORDER[3:]:
+for name in ORDER[4:]:
     ALLOWED[name] = (
         ALLOWED[name] | {"tables"} | ({"datasets", "selector"} if name != "verdict" else set())
     )

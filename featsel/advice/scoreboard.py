@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import r2_score, roc_auc_score
 
 from featsel.advice.contestants import CONTESTANTS
 from featsel.advice.situations import SITUATIONS, make_situation
 from featsel.core.progress import with_progress
-from featsel.core.target import check_target, class_indicators
+from featsel.core.target import check_target
 from featsel.datasets import Truth
-from featsel.methods.judges import judge_maker
+from featsel.evaluation.held_out import score_subsets
 
 HELD_OUT_ROWS = 500
 K_WITHOUT_SIGNAL = 3  # being told "keep none" would be no test
@@ -85,14 +84,10 @@ def _play(situation: str, seed: int) -> list[dict[str, Any]]:
 
 
 def _held_out_score(X: pd.DataFrame, y: pd.Series, n_train: int) -> float:
-    """One judge for all: a forest's R², or 2 × AUC − 1 for classes. Chance is 0, perfect is 1."""
+    """One model for all: a forest's R², or 2 × AUC − 1 for classes. Chance is 0, perfect is 1."""
     if X.shape[1] == 0:
         return 0.0
     target, (train, test) = check_target(y), np.split(np.arange(len(y)), [n_train])
-    judge = judge_maker(None, X, target, seed=0)((train, test))
-    predicted = judge.predict(np.arange(X.shape[1]))[judge.names.index("forest")]
-    if not target.is_classification:
-        return r2_score(target.values[test], predicted)
-    return (
-        2 * roc_auc_score(class_indicators(target.values[test], target.n_classes).T, predicted) - 1
-    )
+    found = score_subsets(lambda _: [np.arange(X.shape[1])], X, target, [(train, test)])
+    score = found.by_model[0, found.models.index("forest")]
+    return 2 * score - 1 if target.is_classification else score

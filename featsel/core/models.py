@@ -1,6 +1,6 @@
 """Giving a user's model the table that it expects: in its order, or with features left out."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from copy import deepcopy
 from functools import cached_property, partial
 from inspect import signature
@@ -65,6 +65,10 @@ class Refitter:
         with config_context(enable_metadata_routing=False):
             return model.fit(X, y, **dict.fromkeys(_weight_parameters(model), weights))
 
+    def of_features(self, importances: np.ndarray, features: np.ndarray) -> np.ndarray:
+        """From one for each column that the model was given, to one for each of these features."""
+        return importances[features] if self.needs_every_column else importances
+
     @cached_property
     def _constants(self) -> dict[Hashable, pd.Series]:
         return _first_values(self.whole)
@@ -86,6 +90,28 @@ def _weight_parameters(model: Any, is_last: bool = True) -> list[str]:
     if is_last:
         raise ValueError(f"{type(model).__name__} cannot be fitted with sample_weight.")
     return []
+
+
+def weighted_call(function: Callable[..., float], *args: Any, weights: np.ndarray | None) -> float:
+    """Call a scorer or a criterion, with the weights if there are any."""
+    if weights is None:
+        return float(function(*args))
+    try:
+        return float(function(*args, sample_weight=weights.copy()))
+    except TypeError as error:  # a scorer's signature hides that of the metric inside it
+        if "sample_weight" not in str(error):
+            raise
+        raise ValueError(f"The score must accept sample_weight, but {error}.") from error
+
+
+def weighted_score(
+    scorer: Callable[..., float], model: Any, X: Any, y: Any, weights: np.ndarray | None
+) -> float:
+    from sklearn import config_context
+
+    # With routing on, a Pipeline's `score` refuses weights that its last step has not requested.
+    with config_context(enable_metadata_routing=None if weights is None else False):
+        return weighted_call(scorer, model, X, y, weights=weights)
 
 
 def for_part_of(table: pd.DataFrame, model: Any) -> Any:

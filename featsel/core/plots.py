@@ -61,10 +61,10 @@ def plot_path(path: pd.DataFrame, alpha: float, kept: list) -> Axes:
     return axes
 
 
-def plot_curve(scores: pd.DataFrame, metric: str, k: int) -> Axes:
-    axes, tried = plt.subplots(layout="constrained")[1], scores.drop(index=0)
+def plot_curve(scores: pd.DataFrame, metric: str, k: int, axes: Axes | None) -> Axes:
+    axes, tried = axes or plt.subplots(layout="constrained")[1], scores.drop(index=0)
     score, error = tried["score"], tried["standard_error"]
-    axes.plot(score, "o-", color=KEPT_COLOR, ms=4)
+    axes.plot(score, "o-", color=KEPT_COLOR, ms=4, clip_on=False)
     axes.fill_between(
         tried.index,
         score - error,
@@ -82,5 +82,8 @@ def plot_curve(scores: pd.DataFrame, metric: str, k: int) -> Axes:
     axes.xaxis.set_major_locator(plt.LogLocator(subs=(1, 2, 5) if tried.index[-1] < 500 else (1,)))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.minorticks_off()
+    if metric in ("ROC AUC", "R²") or metric.endswith(("accuracy", "auc", "precision", "f1", "r2")):
+        low, high = axes.get_ylim()
+        axes.set_ylim(low if metric in ("R²", "r2") else max(low, 0), min(high, 1))
     axes.legend()
     return axes

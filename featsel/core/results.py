@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -46,12 +46,12 @@ class Selection:
     ranking: pd.Series | None = None
     alpha: float | None = None
     n_fits: int | None = None
-    curve: Any = None
+    curve: SelectionCurve | None = None
     path: pd.DataFrame | None = None
     p_values: pd.Series | None = None
     note: str | None = None
 
-    def plot(self) -> Axes:
+    def plot(self) -> "Axes":
         """A picture of the evidence: the curve, the path, a search's steps, or the scores."""
         from featsel.core import plots
 
@@ -80,6 +80,34 @@ class Selection:
         else:
             return heading
         return heading + evidence.to_html(max_rows=20, float_format="{:.4g}".format, border=0)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SelectionCurve:
+    """The held-out score against the number of features kept.
+
+    Attributes
+    ----------
+    scores
+        A row for each number of features, from 0: the `score` and its `standard_error`.
+    metric
+        The score's name: by default ROC AUC for classification, and R² for regression.
+    k
+        The number that was chosen.
+    """
+
+    scores: pd.DataFrame
+    metric: str
+    k: int
+
+    def plot(self, axes: "Axes | None" = None) -> "Axes":
+        """The curve, with a band of one standard error, and the chosen number marked."""
+        from featsel.core.plots import plot_curve
+
+        return plot_curve(self.scores, self.metric, self.k, axes)
+
+    def __repr__(self) -> str:
+        return f"SelectionCurve(k={self.k})\n{self.scores.round(3)}"
 
 
 def as_scores(values: np.ndarray, table: pd.DataFrame, name: str) -> pd.Series:

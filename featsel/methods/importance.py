@@ -17,19 +17,16 @@ from featsel.core.feature_groups import FeatureGroups, Units, label_groups
 from featsel.core.folds import make_folds
 from featsel.core.frames import as_narwhals
 from featsel.core.inputs import check_aligned, check_data, check_groups, check_table, check_weights
-from featsel.core.models import Refitter, constant_features, fitted_order
+from featsel.core.models import Refitter, constant_features, fitted_order, weighted_score
 from featsel.core.options import check_choice, check_count
 from featsel.core.progress import with_progress
 from featsel.core.target import check_column, check_target, task_of
-from featsel.core.types import Column, Seed, Table
+from featsel.core.types import Column, Scoring, Seed, Table
 from featsel.fast import metrics
 from featsel.fast.known_models import floats_for, predicts_row_by_row
 from featsel.fast.permutation_batches import Blocks, batched_drops, in_batches
 from featsel.methods.criteria import without_weightless
-from featsel.methods.scorers import weighted_score
 from featsel.methods.similar_samples import similar_samples
-
-type Scoring = str | Callable[..., float] | None
 
 N_FILLINGS = 4096  # orderings × donors in one repeat of SAGE, unless a long table needs more
 

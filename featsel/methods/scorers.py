@@ -6,38 +6,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn import config_context
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.metrics import check_scoring, log_loss, make_scorer
 
 from featsel.core.arrays import as_numbers
 from featsel.core.folds import Fold
-from featsel.core.models import Refitter, constant_features
+from featsel.core.models import Refitter, constant_features, weighted_call, weighted_score
 from featsel.core.scoring import Scorer
 from featsel.core.target import Target
 from featsel.fast.known_models import floats_for
 from featsel.fast.logistic_search import LogisticScorer
 from featsel.fast.metrics import scorer_name
-
-
-def weighted_call(function: Callable[..., float], *args: Any, weights: np.ndarray | None) -> float:
-    """Call a scorer or a criterion, with the weights if there are any."""
-    if weights is None:
-        return float(function(*args))
-    try:
-        return float(function(*args, sample_weight=weights.copy()))
-    except TypeError as error:  # a scorer's signature hides that of the metric inside it
-        if "sample_weight" not in str(error):
-            raise
-        raise ValueError(f"The score must accept sample_weight, but {error}.") from error
-
-
-def weighted_score(
-    scorer: Callable[..., float], model: Any, X: Any, y: Any, weights: np.ndarray | None
-) -> float:
-    # With routing on, a Pipeline's `score` refuses weights that its last step has not requested.
-    with config_context(enable_metadata_routing=None if weights is None else False):
-        return weighted_call(scorer, model, X, y, weights=weights)
 
 
 class FunctionScorer(Scorer):

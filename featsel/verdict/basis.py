@@ -4,7 +4,7 @@ Numbers are replaced by their ranks first, so that neither units, skew nor outli
 """
 
 from collections.abc import Callable
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +49,12 @@ class BasisExpansion:
         self.lines = standardise(
             np.reshape([*map(normal_scores, self.levels)], self.values.shape).T
         )
+
+    @cached_property
+    def is_skewed(self) -> np.ndarray:
+        """Whether a feature's values, as measured, are far from its normal scores."""
+        measured = np.vstack([self._as_measured(j) for j in range(self.n_features)])
+        return np.vecdot(measured, self.lines) < 0.95 * self.n_samples
 
     def of(self, term: Term) -> np.ndarray:
         if len(term.features) > 1:

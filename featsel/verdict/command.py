@@ -11,6 +11,7 @@ from featsel.core.types import Task
 from featsel.tables.reading import read_file
 from featsel.tables.saving import require_writable, write_whole
 from featsel.tables.writing import SUFFIXES, write_columns
+from featsel.verdict.presenting import leak_options
 from featsel.verdict.report import select
 
 
@@ -24,6 +25,7 @@ def select_from_file(
     keep: Sequence[str] = (),
     exclude: Sequence[str] = (),
     together: Sequence[Sequence[str]] = (),
+    scoring: str | None = None,
     task: Task = None,
     report: Path | None = None,
     output: Path | None = None,
@@ -55,18 +57,19 @@ def select_from_file(
         groups=groups or None,
         time=time or None,
         exclude=exclude,
+        scoring=scoring,
         task=task,
     )
-    if output and (leaks := [label for label in found.leaks if label in found.features]):
-        raise ValueError(
-            f"Nothing was written, because {name_some(leaks)} may be a leak: "
-            f"{found.leaks[leaks[0]]}. If it is known at the moment of prediction, name it after "
-            "--keep; if not, after --exclude."
-        )
     lines = [str(found)]
     if report:
         write_whole(report, found.to_html(f"Which features of {path.name} predict {target}?"))
         lines.append(f"Wrote {report}.")
+    if output and (leaks := list(found.leaks)):
+        raise ValueError(
+            f"{output} was not written, because {name_some(leaks, len(leaks))} may be a leak. If "
+            f"not known at the moment of prediction, add {leak_options(leaks)}."
+            + (f" {report} has the evidence; add --overwrite to replace it." if report else "")
+        )
     if output:
         write_columns(source, [target, *map(str, found.features)], output)
         lines.append(f"Wrote {output}.")

@@ -13,10 +13,8 @@ from featsel.verdict.proposals import PRODUCT_SIZES, Proposer
 from featsel.verdict.score_test import NullModel, Response
 
 FAMILYWISE_LEVEL = 0.025  # half of the usual 5%. The other half is for the held-out comparison
-# Weighted Bonferroni: simpler terms are likelier, so they get more of the level. The keys are
-# (features in the term, new features in it).
-LINE_SHARE = 0.45
-SHARES = {(1, 1): 0.2, (2, 1): 0.07, (2, 2): 0.15, (3, 1): 0.03, (3, 2): 0.03, (3, 3): 0.07}
+# Bonferroni, with equal shares for lines, curves, pairs and triples.
+N_KINDS = 4
 REFINEMENT_LEVEL = 0.005  # a term that brings no new feature can add no false positive
 NEAR_DUPLICATE = 0.8  # R² on the features in the model: a correlation of about 0.9
 MAX_WEIGHTS = 120  # over all responses. Further refinement costs much time and changes little
@@ -36,10 +34,29 @@ class Evidence(NamedTuple):
 class TermSpace:
     """A table's terms, and the responses that they might explain."""
 
-    def __init__(self, values: np.ndarray, is_categorical: np.ndarray, responses: list[Response]):
+    def __init__(
+        self,
+        values: np.ndarray,
+        is_categorical: np.ndarray,
+        responses: list[Response],
+        y: np.ndarray | None,
+    ):
+        self.y = y
         self.basis, self.responses = BasisExpansion(values, is_categorical), responses
         self.proposer = Proposer(self.basis, len(responses))
         self.max_weights = min(len(values) / 5, MAX_WEIGHTS / np.sqrt(len(responses)))
+
+    def total(self, features: list[int]) -> np.ndarray:
+        """A curve in the sum of these features, as measured, that best fits the target.
+
+        Ranks do not add up. Without this, a noisy total would get credit for adding up its parts.
+        """
+        skewed = [j for j in features if self.basis.is_skewed[j]]
+        if self.y is None or not skewed or len(features) < 2:
+            return np.empty((0, self.basis.n_samples))
+        parts = np.vstack([self.basis.of(Term((j,), AS_MEASURED)) for j in features])
+        total = np.linalg.lstsq(parts @ parts.T, parts @ self.y)[0] @ parts
+        return BasisExpansion(total.round(9)[:, None], np.array([False])).curve(0, 8)
 
     def strength_alone(self) -> np.ndarray:
         """Roughly the share of a response's variance that each feature explains by itself."""
@@ -65,9 +82,8 @@ class Explanation:
         shaped = [
             self.basis.of(term) for term in self.terms if term != Term(term.features[:1], LINE)
         ]
-        self.model = NullModel(
-            np.vstack([self.basis.lines[self.features], *shaped]), space.responses, start
-        )
+        design = np.vstack([self.basis.lines[self.features], *shaped, space.total(self.features)])
+        self.model = NullModel(design, space.responses, start)
 
     def plus(self, term: Term) -> Explanation:
         return Explanation(self.space, [*self.terms, term], self.features, self.model)
@@ -109,8 +125,9 @@ class Explanation:
         n_in = len(self.features)
         n_tried = comb(basis.n_features - n_in, len(new)) * comb(n_in, order - len(new))
         n_sizes = len(PRODUCT_SIZES.get(order, CURVE_SIZES))
-        share = LINE_SHARE if is_line else SHARES[order, len(new)] / n_sizes
-        return Evidence(log_p + np.log(n_tried / share), term)
+        return Evidence(
+            log_p + np.log(n_tried * N_KINDS * (1 if is_line else n_sizes * order)), term
+        )
 
     def evidence_for(self, feature: int, terms: Iterable[Term] = ()) -> Evidence:
         """The strongest case for one more feature: by itself, or in one of these terms."""
@@ -119,8 +136,8 @@ class Explanation:
         alone = [Term((feature,), size) for size in (LINE, *sizes)]
         return min(self.evidence(term) for term in {*alone, *terms} if feature in term.features)
 
-    def promising(self, below: float) -> list[int]:
-        """Other features whose corrected p-value may be below this, by a scan; best first."""
+    def promising(self) -> list[int]:
+        """Other features whose corrected p-value may be below 1, by a rough scan; best first."""
         others = np.setdiff1d(np.arange(self.basis.n_features), self.features)
         proposer = self.space.proposer
         statistics = proposer.curve_statistics(self.model.residuals, others, robust=True)
@@ -129,7 +146,7 @@ class Explanation:
         )
         p = np.minimum(chdtrc(1, self.line_statistics[others]), by_curve)
         p *= len(others) * len(self.space.responses)
-        return others[np.argsort(p, kind="stable")[: np.count_nonzero(p < below)]].tolist()
+        return others[np.argsort(p, kind="stable")[: np.count_nonzero(p < 1)]].tolist()
 
     def best_line(self) -> Evidence | None:
         order = np.argsort(-self.line_statistics, kind="stable")[: len(self.features) + 4]

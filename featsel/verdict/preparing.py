@@ -16,13 +16,16 @@ from featsel.core.frames import as_pandas
 from featsel.core.inputs import check_aligned, check_table, positions_of, refuse_missing
 from featsel.core.options import name_some
 from featsel.core.target import Target, as_series, check_target
-from featsel.core.types import Column, Seed, Table, Task
+from featsel.core.types import Column, Scoring, Seed, Table, Task
+from featsel.evaluation.default_models import Encoded
+from featsel.evaluation.held_out import HeldOutScores, Subsets, score_subsets
 from featsel.verdict.duplicates import is_copy
 from featsel.verdict.identifiers import IDENTIFIER, useless_features
 
 MIN_SAMPLES, MIN_CLUSTERS = 10, 6  # fewer can show nothing
 MAX_FEATURES, MAX_CLASSES = 50_000, 50  # beyond these, `select` would take hours
 N_FOLDS = 5
+MAX_FITTED_ROWS = 6_000  # a paired difference is then measured to about 0.003
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,23 @@ class Prepared:
         }
         return Units(self.table, {name: own for name, own in present.items() if own} or None)
 
+    @cached_property
+    def encoded(self) -> Encoded:
+        return Encoded(self.values, self.is_categorical)
+
+    def score(
+        self,
+        subsets: Subsets,
+        folds: list[Fold],
+        model: Any = None,
+        scoring: Scoring = None,
+        effort: int = 1,
+    ) -> HeldOutScores:
+        data = self.table, self.target, folds
+        return score_subsets(
+            subsets, *data, model, scoring, self.groups, seed=self.seed, effort=effort
+        )
+
     def without(self, reasons: dict[Hashable, str]) -> Prepared:
         if not reasons:
             return self
@@ -69,7 +89,7 @@ class Prepared:
         table, values, target = self.table.iloc[rows], self.values[rows], self.target.take(rows)
         return replace(self, table=table, values=values, target=target, **taken)
 
-    def sample(self, most: int) -> Prepared:
+    def sample(self, most: int = MAX_FITTED_ROWS) -> Prepared:
         """At most this many of the rows, at random, but with every row of a rare class."""
         return (
             self
@@ -77,7 +97,7 @@ class Prepared:
             else self.take(self.some_of(np.arange(len(self.values)), most))
         )
 
-    def some_of(self, rows: np.ndarray, most: int) -> np.ndarray:
+    def some_of(self, rows: np.ndarray, most: int = MAX_FITTED_ROWS) -> np.ndarray:
         shuffled = np.random.default_rng(self.seed).permutation(rows)
         if self.target.is_classification:  # take from each class in turn
             classes = pd.Series(self.target.values[shuffled])
@@ -85,7 +105,7 @@ class Prepared:
         return np.sort(shuffled[:most])
 
     def folds(self, n_repeats: int = 1) -> list[Fold]:
-        """Folds that keep groups whole and never train on the future. Raises if there are none.
+        """Folds that keep groups whole and never train on the future; none if that cannot be.
 
         A class with fewer samples than there are folds is only trained on.
         """
@@ -97,15 +117,18 @@ class Prepared:
         )
         rows, rare = np.flatnonzero(~is_rare), np.flatnonzero(is_rare)
         if len(np.unique(y[rows])) < 2:
-            raise ValueError(f"Fewer than two classes have {N_FOLDS} samples or more.")
+            return []
         target = check_target(y[rows], self.target.task)
         groups = None if self.groups is None else self.groups[rows]
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # make_folds explains
-            folds = [
-                fold
-                for _ in range(n_repeats)
-                for fold in make_folds(N_FOLDS, rows, target, groups, rng)
-            ]
+        try:
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                folds = [
+                    fold
+                    for _ in range(n_repeats)
+                    for fold in make_folds(N_FOLDS, rows, target, groups, rng)
+                ]
+        except ValueError:  # a class lies in a single group
+            return []
         return [(np.union1d(rows[train], rare), rows[test]) for train, test in folds if len(test)]
 
     def _later_folds(self, times: np.ndarray) -> list[Fold]:
@@ -117,9 +140,8 @@ class Prepared:
                 test &= ~np.isin(self.groups, self.groups[train])
             if test.sum() > 1 and train.sum() > 1:
                 folds.append((np.flatnonzero(train), np.flatnonzero(test)))
-        if len(folds) < 2:
-            raise ValueError("Too few later rows are new, in time and in group, to test on.")
-        return folds
+        tested = self.target.values[np.concatenate([test for _, test in folds] or [[]]).astype(int)]
+        return folds if len(folds) > 1 and len(np.unique(tested)) > 1 else []
 
 
 def prepare(
@@ -137,7 +159,7 @@ def prepare(
     check_aligned(X, y, "y")
     series = as_series(y)
     has_target = series.notna().to_numpy()
-    target = _check_size(table, series[has_target], task)
+    target = _check_size(table, series[has_target].copy(), task)
     kept = table.columns[positions_of(keep, table, "keep")].tolist()
     set_aside = dict.fromkeys(
         table.columns[positions_of(exclude, table, "exclude")], "Excluded by you."
@@ -154,7 +176,8 @@ def prepare(
     units = Units(table, feature_groups)
     named = {name: units.features([units.labels.get_loc(name)]) for name in feature_groups or {}}
     notes = [*table.attrs.get("notes", []), *_left_out((~has_target).sum(), "with no target")]
-    table = table.loc[has_target, ~table.columns.isin(list(set_aside))]
+    # A copy, since much of a report is worked out later, when the caller's array may have changed.
+    table = table.loc[has_target, ~table.columns.isin(list(set_aside))].copy()
     is_ordinal = task is None and target.n_classes > 2
     seed = int(np.random.default_rng(random_state).integers(2**31))
     order = _class_order(target.given) if is_ordinal else None

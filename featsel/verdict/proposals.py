@@ -9,8 +9,6 @@ from itertools import combinations
 
 import numpy as np
 
-from featsel.core.linalg import gram_matrix, whitening
-from featsel.core.scaling import standardise
 from featsel.core.ties import best_first
 from featsel.verdict.basis import CURVE_SIZES, BasisExpansion, Term
 
@@ -67,27 +65,6 @@ class Proposer:
         excess = np.sqrt(self.curve_statistics(residuals, features)) - np.sqrt(df)
         for size, own in zip(CURVE_SIZES, excess, strict=True):
             yield from (Term((int(features[i]),), size) for i in _highest(own))
-
-    def suppressor(self, new: np.ndarray, design: np.ndarray, residuals: np.ndarray) -> int | None:
-        """The feature that most strengthens another's line, once both are in the model."""
-        if len(new) < 2 or not self.can_afford(len(new), len(new), order=2, size=2):
-            return None
-        span = whitening(gram_matrix(design))[0].T @ design
-
-        def new_part(rows: np.ndarray) -> np.ndarray:
-            return rows - (rows @ span.T) @ span
-
-        lines = standardise(new_part(self.basis.lines[new]).T) / np.sqrt(self.basis.n_samples)
-        scores, correlations, best = lines @ residuals.T, lines @ lines.T, []
-        for place, feature in enumerate(new):
-            shared, own = correlations[place, :, None], scores[[place]]
-            if self.basis.is_categorical[feature]:
-                rows = new_part(self.basis.curve(feature))
-                rows = whitening(gram_matrix(rows))[0].T @ rows
-                shared, own = lines @ rows.T, rows @ residuals.T
-            left = np.maximum(1 - np.square(shared).sum(axis=1, keepdims=True), 0.01)
-            best.append((np.square(scores - shared @ own) / left).max())
-        return int(new[np.argmax(best)])
 
     def can_afford(self, n_anchors: int, n_features: int, order: int, size: int = 1) -> bool:
         work = n_anchors * n_features ** (order - 1) * size**order * self.work_per_term

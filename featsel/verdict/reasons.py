@@ -7,64 +7,70 @@ from featsel.core.scaling import standardise
 from featsel.verdict.basis import CURVE_SIZES, Term, max_categories
 from featsel.verdict.choosing import Choice
 from featsel.verdict.explanation import FAMILYWISE_LEVEL, NEAR_DUPLICATE, Evidence, Explanation
-from featsel.verdict.significance import SCAN_SLACK
 
 UNSURE = 0.3  # a corrected p-value below this is too weak to keep on, and too strong to dismiss
 
 
-def verdicts(choice: Choice) -> pd.DataFrame:
-    """A row for each feature that took part."""
+def verdicts(choice: Choice, is_budget: bool) -> pd.DataFrame:
+    """A row for each feature that took part. With a budget, the user chose the number."""
     found, support = choice.findings
-    labels, units = choice.data.table.columns, choice.units
-    alone, given = _p_values(Explanation(found.space)), _p_values(found)
+    data, significant, kept = (
+        choice.data,
+        choice.findings.significant,
+        set(choice.features.tolist()),
+    )
+    labels, units = data.table.columns, data.units
+    empty = Explanation(found.space)
+    alone, given = _p_values(empty, significant), _p_values(found, [])
     given[list(support)] = [_p(evidence) for evidence in support.values()]
-    kept = set(choice.features.tolist())
     repeats = _near_duplicates(found, [j for j in found.features if j in kept], labels)
+    needed = units.of_feature[[*significant, *labels.get_indexer(data.keep)]]
+    best = f"the best {choice.size}" + (" that you asked for" if is_budget else "")
     rows = []
     for j, label in enumerate(labels):
-        unit = units.of_feature[j]
-        if j in choice.significant:
-            reason = _why_significant(found, j, support[j], alone[j], labels)
+        verdict = "keep" if j in kept else "drop"
+        if j in significant:
+            reason = _why_significant(found, j, support[j], empty.evidence_for(j), labels)
             if j not in kept:
-                reason += " But it is not among the best " + (
-                    f"{choice.size} that you asked for." if choice.asked else "for your model."
+                reason += (
+                    f" But it is not among {best if is_budget else 'the best for your model'}."
                 )
-        elif label in choice.data.keep:
+        elif label in data.keep:
             reason = "You asked to keep it."
-        elif j in kept and unit in choice.first:
-            reason = f"It is kept with its group, '{units.labels[unit]}'."
+        elif j in kept and units.of_feature[j] in needed:
+            reason = f"It is kept with its group, '{units.labels[units.of_feature[j]]}'."
         elif j in kept:
-            why = (
-                f"the best {choice.size} that you asked for"
-                if choice.asked
-                else f"the best {choice.size}, a number chosen on held-out rows"
+            how = "" if is_budget else ", a number chosen on held-out rows"
+            reason = f"It is among {best}{how}. {_by_itself(alone[j])}"
+        elif given[j] < UNSURE:
+            verdict = "unsure"
+            reason = (
+                f"There is a hint of signal ({_in_words(given[j])}). More rows would settle it."
             )
-            reason = f"It is among {why}. {_by_itself(alone[j])}"
         else:
-            reason = _why_not_kept(alone[j], given[j], repeats.get(j))
-        verdict = (
-            "keep" if j in kept else "unsure" if reason.startswith("There is a hint") else "drop"
-        )
+            reason = repeats.get(j) or _why_not_kept(alone[j], given[j])
         rows.append((verdict, reason + ("" if j in kept else _merged_categories(choice, j))))
     table = pd.DataFrame(rows, index=labels, columns=["verdict", "reason"])
     return table.assign(p_alone=alone, p_given_kept=given)
 
 
-def _p_values(given: Explanation) -> np.ndarray:
+def _p_values(given: Explanation, also: list[int]) -> np.ndarray:
     """For the features outside the model. The correction takes all but the promising ones to 1."""
     p = np.ones(given.basis.n_features)
-    for j in given.promising(SCAN_SLACK):
+    for j in {*given.promising(), *also}:
         p[j] = _p(given.evidence_for(j))
     return p
 
 
 def _why_significant(
-    found: Explanation, feature: int, evidence: Evidence, alone: float, labels: pd.Index
+    found: Explanation, feature: int, evidence: Evidence, alone: Evidence, labels: pd.Index
 ) -> str:
     partners = [j for j in evidence.term.features if j != feature]
     others = [j for j in found.features if j != feature]
     chance = _in_words(_p(evidence))
-    if not partners and others and alone > UNSURE:
+    # To say that it is of no use alone, it must fail even uncorrected for the other features.
+    is_useless_alone = alone.log_p - np.log(found.basis.n_features) > np.log(UNSURE / 3)
+    if not partners and others and is_useless_alone:
         # It may be a suppressor variable, which helps by cancelling part of another feature.
         overlap = _shares_explained(found, [feature])[0, others]
         partner = others[overlap.argmax()]
@@ -73,7 +79,7 @@ def _why_significant(
             return f"It matters only beside the other significant features ({chance})."
         partners = [partner]
     names = " and ".join(f"'{labels[j]}'" for j in partners)
-    if partners and alone > UNSURE:
+    if partners and is_useless_alone:
         return f"It matters only together with {names} ({chance})."
     if partners:
         return f"It predicts the target, above all together with {names} ({chance})."
@@ -81,11 +87,7 @@ def _why_significant(
     return f"It predicts the target{beyond} ({chance})."
 
 
-def _why_not_kept(alone: float, given: float, repeats: str | None) -> str:
-    if given < UNSURE:
-        return f"There is a hint of signal ({_in_words(given)}). More rows would settle it."
-    if repeats:
-        return repeats
+def _why_not_kept(alone: float, given: float) -> str:
     if alone < UNSURE:
         related = "is" if alone < FAMILYWISE_LEVEL else "may be"
         return (

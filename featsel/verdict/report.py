@@ -12,11 +12,11 @@ from featsel.core.inputs import check_table
 from featsel.core.models import for_part_of
 from featsel.core.options import check_k
 from featsel.core.progress import showing_progress
+from featsel.core.results import SelectionCurve
 from featsel.core.target import task_of
-from featsel.core.types import Column, Seed, Table, Task
-from featsel.methods.held_out import SelectionCurve
+from featsel.core.types import Column, Scoring, Seed, Table, Task
 from featsel.verdict import presenting
-from featsel.verdict.choosing import Choice
+from featsel.verdict.choosing import Request, choose
 from featsel.verdict.identifiers import IDENTIFIER
 from featsel.verdict.leaks import possible_leaks
 from featsel.verdict.preparing import Prepared, prepare
@@ -31,6 +31,7 @@ def select(
     k: int | None = None,
     keep: Iterable[Hashable] = (),
     model: Any = None,
+    scoring: Scoring = None,
     feature_groups: FeatureGroups = None,
     groups: Hashable | Column = None,
     time: Hashable | Column = None,
@@ -50,7 +51,9 @@ def select(
     k
         Keep the best k instead, those in `keep` included.
     model
-        Your own estimator, to judge the subsets. By default, ridge regression and a forest do.
+        Your own estimator, to rank and score subsets. By default, ridge regression and a forest do.
+    scoring
+        A scikit-learn scorer or its name. The default is ROC AUC, or R².
     groups, time
         A column's name, or a value for each row. Rows of one group, or of one stretch of time,
         then count as one piece of evidence, and held-out rows are new groups or later times.
@@ -78,7 +81,7 @@ def select(
     table = check_table(X)
     if k is not None:
         check_k(k, len(Units(table, feature_groups)), len(data.units.named(data.keep, "keep")))
-    return Report(data, table.columns, k, for_part_of(table, model), progress)
+    return Report(data, table.columns, Request(k, for_part_of(table, model), scoring), progress)
 
 
 def _on_demand(compute: Callable[..., Any]) -> Any:
@@ -101,19 +104,18 @@ class Report:
         Those that pass the corrected test beside each other, strongest evidence first.
     """
 
-    def __init__(
-        self, data: Prepared, labels: pd.Index, k: int | None, model: Any, progress: bool
-    ) -> None:
-        self._labels, self._k, self._progress = labels, k, progress
+    def __init__(self, data: Prepared, labels: pd.Index, request: Request, progress: bool) -> None:
+        self._labels, self._request, self._progress = labels, request, progress
         with showing_progress(progress):
-            self._choice = Choice(data, k, model)
-            self.features: list[Hashable] = data.table.columns[self._choice.features].tolist()
-        self.significant: list[Hashable] = data.table.columns[self._choice.significant].tolist()
+            self._choice = choose(data, request)
+        names = data.table.columns
+        self.features: list[Hashable] = names[self._choice.features].tolist()
+        self.significant: list[Hashable] = names[self._choice.findings.significant].tolist()
 
     @_on_demand
     def ranking(self) -> pd.Series:
         """Each feature's place, from 1 for the best. Those that were set aside come last."""
-        ranked = self._choice.units.features(self._choice.ranking)
+        ranked = self._choice.data.units.features(self._choice.ranking)
         order = self._labels.get_indexer([*ranked, *self._choice.data.set_aside])
         return pd.Series(np.argsort(order) + 1, self._labels, name="rank")
 
@@ -121,7 +123,8 @@ class Report:
     def table(self) -> pd.DataFrame:
         """A row for each feature of X: its `verdict` (keep, drop or unsure), `reason` and `rank`,
         and its corrected p-values: `p_alone`, and `p_given_kept` beside the significant ones."""
-        table, set_aside = verdicts(self._choice).reindex(self._labels), self._choice.data.set_aside
+        table = verdicts(self._choice, self._request.k is not None).reindex(self._labels)
+        set_aside = self._choice.data.set_aside
         table["verdict"] = table["verdict"].fillna("drop")
         reasons = [set_aside.get(label, reason) for label, reason in table["reason"].items()]
         for label, evidence in self.leaks.items():
@@ -131,16 +134,17 @@ class Report:
         table = table.assign(reason=reasons, rank=self.ranking)
         return table[["verdict", "reason", "rank", "p_alone", "p_given_kept"]]
 
-    @_on_demand
+    @property
     def curve(self) -> SelectionCurve | None:
-        """The held-out score against the number of features; None if no folds can be made."""
-        scores = self._choice.held_out()
-        return None if scores is None else scores.curve(self._choice.size)
+        """The validation's score against the number of features; None if no folds can be made."""
+        return self.validation.curve
 
     @_on_demand
     def leaks(self) -> dict[Hashable, str]:
         """The features that predict suspiciously well, each with the evidence."""
-        return possible_leaks(self._choice.data, self._choice.findings.explanation.space)
+        return possible_leaks(
+            self._choice.data, self._choice.findings.explanation.space.strength_alone()
+        )
 
     @_on_demand
     def identifiers(self) -> list[Hashable]:
@@ -154,12 +158,12 @@ class Report:
         if not self.leaks:
             return self
         data = self._choice.data.without(dict.fromkeys(self.leaks, "Left out as a possible leak."))
-        return Report(data, self._labels, self._k, self._choice.model, self._progress)
+        return Report(data, self._labels, self._request, self._progress)
 
     @_on_demand
     def validation(self) -> Validation:
         """Kept against all, by nested cross-validation: `scores`, `times_kept`, `conclusion`."""
-        return validate(self._choice.data, self._k, self._choice.model)
+        return validate(self._choice, self._request)
 
     @_on_demand
     def notes(self) -> list[str]:
@@ -176,8 +180,6 @@ class Report:
                 f"The significance tests used a sample of {space.basis.n_samples:,} of them."
             )
         notes += data.notes
-        if self.curve is None and self._choice.obstacle:
-            notes.append(f"No rows could be held out. {self._choice.obstacle}")
         if skipped := space.proposer.not_searched(len(self.significant)):
             notes.append(
                 f"The table is so wide that these interactions were not tested: {skipped}."
@@ -186,16 +188,29 @@ class Report:
 
     def to_html(self, title: str = "Which features to keep") -> str:
         """The whole report as one page that needs no other file."""
-        return presenting.as_page(self, title)
+        return presenting.as_page(self._contents(), title)
 
     def _repr_html_(self) -> str:
-        return presenting.as_fragment(self)
+        return presenting.as_fragment(self._contents())
 
     def __str__(self) -> str:
-        return presenting.as_text(self)
+        return presenting.as_text(self._contents())
 
     def __repr__(self) -> str:
         return f"Report(features={self.features})"
+
+    def _contents(self) -> presenting.Contents:
+        """What is shown is the answer without the possible leaks."""
+        safe = self.without_leaks
+        return presenting.Contents(
+            self.leaks,
+            safe.features,
+            safe.significant,
+            safe.table,
+            safe.validation,
+            safe.identifiers,
+            safe.notes,
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         """A saved report holds no rows, so whatever needs them is worked out first."""
@@ -203,4 +218,4 @@ class Report:
             name for name, value in vars(Report).items() if isinstance(value, cached_property)
         ]
         state = vars(self) | {name: getattr(self, name) for name in waiting}
-        return {name: value for name, value in state.items() if name != "_choice"}
+        return {name: value for name, value in state.items() if name not in ("_choice", "_request")}

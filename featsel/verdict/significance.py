@@ -4,32 +4,54 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from featsel.core.progress import with_progress
-from featsel.verdict.basis import CURVE_SIZES, LINE, Term
-from featsel.verdict.explanation import NEAR_DUPLICATE, Evidence, Explanation
+from featsel.verdict.explanation import NEAR_DUPLICATE, Evidence, Explanation, TermSpace
+from featsel.verdict.preparing import Prepared
+from featsel.verdict.score_test import responses_of
 
-LOOK_AHEAD = 4  # lines taken on trust, since each effect may look faint while the rest are out
+# The search samples larger tables. It then misses only effects of about 0.1% of the variance.
+MAX_SEARCHED_ROWS, MAX_SEARCHED_CELLS = 20_000, 5_000_000
 MAX_SEARCHED = 60  # features. Each step refits the model, so a longer search would be slow
-MAX_RETURNS = 2  # dropping a stand-in can let the real thing in, but further rounds only cycle
+N_STRETCHES = 20  # of time, each of which counts as one piece of evidence
 OVERWHELMING = np.log(1e-6)
-SCAN_SLACK = 1.0  # the scan is rough, so all that it puts below this p-value get the test
 
 
 class Findings(NamedTuple):
     explanation: Explanation
     support: dict[int, Evidence]  # for each of its features, given the others
 
+    @property
+    def significant(self) -> list[int]:
+        """The strongest evidence first."""
+        passing = [j for j, evidence in self.support.items() if evidence.is_significant]
+        return sorted(passing, key=lambda j: (round(self.support[j].log_p, 6), j))
 
-def find_significant(start: Explanation) -> Findings:
-    """The features of `start` stay in the model, whatever their evidence."""
-    fixed = set(start.features)
-    found, support = backward(forward(start.refined()), fixed)
-    for _ in range(MAX_RETURNS):
-        if (longer := look_ahead(forward(found))) is found:
-            break
-        found, support = backward(longer, fixed)
-    return _with_stragglers(found, support)
+    @property
+    def interacting(self) -> list[int]:
+        return [j for j in self.significant if len(self.support[j].term.features) > 1]
+
+
+def find_significant(data: Prepared) -> Findings:
+    """The features in `keep` stay in the model, whatever their evidence."""
+    most = MAX_SEARCHED_CELLS // max(1, data.values.shape[1])
+    data = data.sample(int(np.clip(most, MAX_SEARCHED_ROWS // 10, MAX_SEARCHED_ROWS)))
+    responses = responses_of(data.target, data.order, _clusters(data))
+    fixed = data.table.columns.get_indexer(data.keep).tolist()
+    y = data.target.outputs()[0] if data.target.n_classes <= 2 else None
+    start = Explanation(TermSpace(data.values, data.is_categorical, responses, y), features=fixed)
+    return _with_stragglers(*backward(forward(start.refined()), set(fixed)))
+
+
+def _clusters(data: Prepared) -> np.ndarray | None:
+    """Samples that may share their luck: those of a group, or of a stretch of time."""
+    if data.groups is not None:
+        return pd.factorize(data.groups)[0]
+    if data.times is None:
+        return None
+    earlier = np.searchsorted(np.sort(data.times), data.times)
+    return pd.factorize(earlier * N_STRETCHES // len(data.times))[0]
 
 
 def forward(found: Explanation) -> Explanation:
@@ -57,28 +79,6 @@ def backward(found: Explanation, fixed: set[int]) -> Findings:
         del support[weakest]
 
 
-def look_ahead(found: Explanation) -> Explanation:
-    """Take a suppressor variable or promising lines on trust, in case another then passes."""
-    if len(found.features) >= MAX_SEARCHED:
-        return found
-    others, model = found.distinct_others(), found.model
-    if (j := found.space.proposer.suppressor(others, model.design, model.residuals)) is not None:
-        ahead = found.plus(Term((j,), CURVE_SIZES[-1] if found.basis.is_categorical[j] else LINE))
-        best = ahead.best_line()
-        # Any feature could have been the suppressor, so correct for that choice too.
-        if best and Evidence(best.log_p + np.log(len(others)), best.term).is_significant:
-            return forward(ahead.plus(best.term).refined())
-    ahead = found
-    for _ in range(LOOK_AHEAD):
-        best = ahead.best_line()
-        if best is None or best.log_p > np.log(2):
-            break
-        ahead = ahead.plus(best.term).refined()
-        if best.is_significant:
-            return forward(ahead)
-    return found
-
-
 def _rest(found: Explanation, feature: int) -> Explanation:
     """A near duplicate may be in only for a curve that the feature it repeats could supply."""
     rest = found.without(feature)
@@ -88,9 +88,7 @@ def _rest(found: Explanation, feature: int) -> Explanation:
 def _with_stragglers(found: Explanation, support: dict[int, Evidence]) -> Findings:
     """Add whatever still passes the test, which a cycle or a rough proposal may have left out."""
     while True:
-        passing = [
-            e for e in map(found.evidence_for, found.promising(SCAN_SLACK)) if e.is_significant
-        ]
+        passing = [e for e in map(found.evidence_for, found.promising()) if e.is_significant]
         if not passing:
             return Findings(found, support)
         for best in sorted(passing):

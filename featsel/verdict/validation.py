@@ -1,19 +1,26 @@
-"""Nested cross-validation: all of `select` is repeated in each fold."""
+"""Nested cross-validation: all of `select` is repeated in each fold.
+
+Every score that a report shows comes from here, so no row that is scored helped to choose.
+"""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from featsel.core.folds import Fold
 from featsel.core.progress import with_progress
-from featsel.methods.held_out import metric_name, sample_credits, sample_weights
-from featsel.methods.judges import judge_maker
-from featsel.verdict.choosing import MAX_JUDGED_ROWS, Choice
-from featsel.verdict.preparing import Prepared
+from featsel.core.results import SelectionCurve
+from featsel.evaluation.evaluators import Evaluator
+from featsel.evaluation.held_out import geometric_sizes
+from featsel.evaluation.metrics import metric_name
+from featsel.verdict.choosing import Choice, Request, choose
 
 NOTICEABLE = 0.01  # a difference in score that is worth a word
+EFFORT = 4  # a small forest suffers most from irrelevant features, which would flatter selection
+NO_FOLDS = (
+    "No comparison on held-out rows could be made: too few rows of some class, or too few later "
+    "rows, lie outside the training rows' groups."
+)
 
 
 @dataclass(frozen=True)
@@ -24,57 +31,51 @@ class Validation:
     times_kept: pd.Series
     metric: str
     conclusion: str
+    curve: SelectionCurve | None = None
 
 
-def validate(data: Prepared, k: int | None, model: Any) -> Validation:
-    labels, metric = data.table.columns, metric_name(data.target)
-    try:
-        folds = data.folds()
-    except ValueError as obstacle:
-        conclusion = f"No comparison on held-out rows could be made. {obstacle}"
-        return Validation(pd.DataFrame(), pd.Series(0, labels), metric, conclusion)
-    counts, scores = np.zeros(len(labels), dtype=int), []
-    for fold in with_progress(folds, "Repeating the selection", len(folds)):
-        kept = Choice(data.take(fold[0]), k, model).features
-        counts[kept] += 1
-        scores.append(_scores(data, model, fold, {"kept": kept, "all": np.arange(len(labels))}))
-    table = pd.DataFrame(scores).rename_axis("fold")
-    table.columns = pd.MultiIndex.from_tuples(table.columns)
-    return Validation(table, pd.Series(counts, labels), metric, _conclude(table, metric))
-
-
-def _scores(data: Prepared, model: Any, fold: Fold, sides: dict[str, np.ndarray]) -> dict:
-    train, test = (data.some_of(rows, MAX_JUDGED_ROWS) for rows in fold)
-    data, rows = data.take(np.concatenate([train, test])), np.arange(len(train) + len(test))
-    judge = judge_maker(model, data.table, data.target, data.seed)(
-        (rows[: len(train)], rows[len(train) :])
-    )
-    y, weights = data.target.values, sample_weights(rows >= len(train), data.target)[len(train) :]
-    scores: dict[tuple[str, str], float] = {}
-    for side, features in sides.items():
-        blind = np.full((len(judge.names), len(test), 1), y[: len(train)].mean())
-        credits = sample_credits(
-            judge.predict(features) if len(features) else blind, y[len(train) :], data.target
+def validate(answer: Choice, request: Request) -> Validation:
+    data, units = answer.data, answer.data.units
+    times_kept = pd.Series(0, data.table.columns)
+    if not (folds := data.folds()) or not len(units):
+        return Validation(
+            pd.DataFrame(), times_kept, metric_name(data.target, request.scoring), NO_FOLDS
         )
-        scores |= {
-            (side, name): own @ weights for name, own in zip(judge.names, credits, strict=True)
-        }
-    return scores
+    sizes = sorted({0, *geometric_sizes(1, len(units)), answer.size})
+    repeated = with_progress(folds, "Repeating the selection", len(folds))
+    choices = [choose(data.take(train), request) for train, _ in repeated]
+    for choice in choices:
+        times_kept.iloc[choice.features] += 1
+    waiting = iter(choices)
+
+    def subsets(evaluator: Evaluator) -> list[np.ndarray]:
+        choice = next(waiting)
+        return [units.positions(choice.ranking[:size]) for size in [*sizes, choice.size]]
+
+    fitted = [(data.some_of(train), data.some_of(test)) for train, test in folds]
+    found = data.score(subsets, fitted, request.model, request.scoring, EFFORT)
+    everything, kept = len(sizes) - 1, len(sizes)
+    sides = {"kept": found.by_fold(kept), "all": found.by_fold(everything)}
+    error = found.gains_over(everything)[1][kept]
+    return Validation(
+        pd.concat(sides, axis=1).rename_axis("fold"),
+        times_kept,
+        found.metric,
+        _conclude(found.scores[kept], found.scores[everything], 2 * error, found.metric),
+        found.curve(sizes, answer.size),
+    )
 
 
-def _conclude(scores: pd.DataFrame, metric: str) -> str:
-    """Each side is represented by its better model."""
-    kept, everything = (scores[side][scores[side].mean().idxmax()] for side in ("kept", "all"))
+def _conclude(kept: float, everything: float, margin: float, metric: str) -> str:
     gain = kept - everything
     facts = (
-        f"With the whole selection repeated in each fold, held-out {metric} is {kept.mean():.3f}, "
-        f"against {everything.mean():.3f} with all features; the difference varies by "
-        f"{gain.std():.3f} between folds."
+        f"With the whole selection repeated in each fold, held-out {metric} is {kept:.3f}, against "
+        f"{everything:.3f} with all features: a difference of {gain:+.3f}, give or take {margin:.3f}."
     )
-    if gain.mean() > max(NOTICEABLE, gain.std()):
+    if gain > max(margin, NOTICEABLE):
         return f"Selection helps. {facts}"
-    if gain.mean() > -NOTICEABLE:
-        return f"Selection does not help the score clearly, but fewer features do as well. {facts}"
-    if gain.mean() > -gain.std():
-        return f"Selection does not help the score, and may lower it. {facts}"
-    return f"Selection does not help the score: it costs about {-gain.mean():.2f}. {facts}"
+    if gain - margin > -NOTICEABLE:
+        return f"Fewer features do as well as all. {facts}"
+    if gain + margin < 0:
+        return f"Selection lowers the score. {facts}"
+    return f"These rows cannot tell whether selection lowers the score. {facts}"

@@ -11,7 +11,7 @@ from sklearn.datasets import load_breast_cancer
 
 import featsel as fs
 from featsel.verdict.duplicates import is_copy
-from featsel.verdict.explanation import FAMILYWISE_LEVEL, LINE_SHARE
+from featsel.verdict.explanation import FAMILYWISE_LEVEL, N_KINDS
 from tests.rates import assert_seldom, assert_usually
 
 each_seed = pytest.mark.parametrize("seed", range(3))
@@ -57,10 +57,10 @@ def test_the_p_values_are_corrected_f_tests_of_normal_scores():
         )
         table = fs.select(X, y).table
         assert table["p_alone"][0] == pytest.approx(
-            stats.pearsonr(scores[0], target).pvalue * 6 / LINE_SHARE
+            stats.pearsonr(scores[0], target).pvalue * 6 * N_KINDS
         )
         return table["p_given_kept"][1] == pytest.approx(
-            stats.f.sf((alone / both - 1) * 197, 1, 197) * 5 / LINE_SHARE
+            stats.f.sf((alone / both - 1) * 197, 1, 197) * 5 * N_KINDS
         )
 
     assert_usually(agree, rate=0.95, runs=5)  # a term that gets in by chance changes the model

@@ -1,34 +1,41 @@
+from functools import partial
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from sklearn.datasets import load_diabetes, load_wine
 from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 from sklearn.linear_model import Ridge
-from sklearn.metrics import balanced_accuracy_score, r2_score
+from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 
 import featsel as fs
+from featsel.core.arrays import as_mixed
 from featsel.core.target import check_target
-from featsel.methods.held_out import loess
-from featsel.methods.judges import judge_maker, ridge_weights
+from featsel.evaluation.default_models import Encoded, RidgeAndForest, ridge_weights
 
 FOLDS = KFold(4, shuffle=True, random_state=0)
 
 
 @pytest.mark.parametrize("method", [fs.anova_f, fs.variance, fs.mrmr, fs.forward_selection, fs.rfe])
 @pytest.mark.parametrize(
-    ("load", "model", "metric"),
-    [(load_wine, GaussianNB(), balanced_accuracy_score), (load_diabetes, Ridge(), r2_score)],
+    ("load", "model", "respond", "metric"),
+    [
+        (load_wine, GaussianNB(), "predict_proba", partial(roc_auc_score, multi_class="ovr")),
+        (load_diabetes, Ridge(), "predict", r2_score),
+    ],
 )
-def test_the_curve_is_what_a_pipeline_scores(method, load, model, metric):
+def test_the_curve_is_what_a_pipeline_scores(method, load, model, respond, metric):
     X, y = load(
         return_X_y=True, as_frame=True, **{"scaled": False} if load is load_diabetes else {}
     )
     scores = fs.selection_curve(method, X, y, model, sizes=[2, 4], cv=FOLDS).scores
     for k in 2, 4:
-        predicted = cross_val_predict(make_pipeline(fs.Selector(method, k), model), X, y, cv=FOLDS)
+        predicted = cross_val_predict(
+            make_pipeline(fs.Selector(method, k), model), X, y, cv=FOLDS, method=respond
+        )
         assert scores.loc[k, "score"] == pytest.approx(metric(y, predicted))
 
 
@@ -50,7 +57,9 @@ def test_a_method_with_no_curve_is_named():
 def test_the_judging_forest_agrees_with_scikit_learns(task):
     X, y, _ = fs.datasets.make_running(1500, n_noise=3, task=task)
     train, test = np.arange(1000), np.arange(1000, 1500)
-    ours = judge_maker(None, X, check_target(y), 0)((train, test)).predict(np.arange(13))[1, :, -1]
+    ours = RidgeAndForest(Encoded(*as_mixed(X)), check_target(y), (train, test)).outcome(
+        np.arange(13)
+    )[1, :, -1]
     settings = {"min_samples_split": 5, "max_features": 4, "random_state": 0}
     if task == "regression":
         theirs = ExtraTreesRegressor(**settings).fit(X[:1000], y[:1000]).predict(X[1000:])
@@ -66,8 +75,8 @@ def test_the_judge_takes_categories_and_missing_values():
     X["town"] = np.random.default_rng(0).choice(list("abcdef"), 400)
     X.loc[::3, "noise_0"] = np.nan
     y = X["town"].isin(["b", "e"]) + 1.1 * X["noise_0"].isna()  # each explains about half
-    judge = judge_maker(None, X, check_target(y), 0)((np.arange(300), np.arange(300, 400)))
-    assert min(r2_score(y[300:], own) for own in judge.predict(np.arange(3))) > 0.8
+    judge = RidgeAndForest(Encoded(*as_mixed(X)), check_target(y), np.split(np.arange(400), [300]))
+    assert min(r2_score(y[300:], own) for own in judge.outcome(np.arange(3))) > 0.8
 
 
 def test_wide_ridge_weights_are_scikit_learns():
@@ -76,11 +85,6 @@ def test_wide_ridge_weights_are_scikit_learns():
     np.testing.assert_allclose(
         ridge_weights(design.astype("f4"), y.astype("f4"))[:, 0], expected, atol=1e-5
     )
-
-
-def test_loess_keeps_a_parabola():
-    x = np.array([0, 1, 1.5, 4])
-    np.testing.assert_allclose(loess(x, x**2 + 1), x**2 + 1)
 
 
 def test_each_result_draws_its_own_evidence():

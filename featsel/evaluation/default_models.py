@@ -1,48 +1,26 @@
-"""Judges: models that are fitted to a subset on one fold, and predict its held-out samples."""
+"""The default models for scoring subsets: ridge regression and a forest. One suits most tables."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.linalg.lapack import sposv
 
-from featsel.core.arrays import as_mixed
 from featsel.core.folds import Fold
-from featsel.core.models import Refitter
 from featsel.core.scaling import divide_or_zero, standardise
 from featsel.core.target import Target, class_indicators
+from featsel.core.types import Scoring
+from featsel.evaluation.evaluators import Evaluator
 from featsel.fast.extra_trees import Training, byte_codes, extra_trees
 
-TREE_BUDGET = 40_000  # trees × samples, which bounds the time on a long table
-MIN_TREES = 20  # with fewer, the trees' own randomness drowns the differences between subsets
-WIDE_TABLE = 400  # above this trees are slow, and only a rough cut is needed, so half as many
+N_TREES = 30  # with fewer, the trees' own randomness drowns the differences between subsets
 MAX_DRAWN = 30  # features at a split in regression. More add time, and little accuracy
 MAX_ONE_HOT = 30  # categories of a feature that the linear model gets a weight for
 MAX_DEVIATIONS = 6  # a linear model would follow an outlier anywhere, so values are clipped
 
 
-class Judge(ABC):
-    names: tuple[str, ...]  # of its models
-
-    @abstractmethod
-    def predict(self, features: np.ndarray) -> np.ndarray:
-        """Of shape (models, held-out samples, outputs): a score for each class, or the target."""
-
-
-def judge_maker(
-    model: Any, table: pd.DataFrame, target: Target, seed: int
-) -> Callable[[Fold], Judge]:
-    """Gives each fold its judge: the user's model, or else the default one."""
-    if model is None:
-        return partial(RidgeAndForest, Encoded(*as_mixed(table)), target, seed=seed)
-    return partial(ModelJudge, model, table, target)
-
-
 class Encoded:
-    """A table as the default judge's models need it. Nothing here looks at the target."""
+    """A table as the default models need it. Nothing here looks at the target."""
 
     def __init__(self, values: np.ndarray, is_categorical: np.ndarray) -> None:
         self.is_categorical = is_categorical
@@ -65,20 +43,26 @@ class Encoded:
         self.owners = np.concatenate([np.flatnonzero(~self.is_categorical), owners]).astype(int)
 
 
-class RidgeAndForest(Judge):
-    """The default judge. One of its two models suits most tables, and classes count equally."""
+class RidgeAndForest(Evaluator):
+    """Both models count the classes equally. `effort` multiplies the number of trees."""
 
     names = ("linear", "forest")
 
     def __init__(
-        self, table: Encoded, target: Target, fold: Fold, seed: int, effort: int = 1
+        self,
+        table: Encoded,
+        target: Target,
+        fold: Fold,
+        scoring: Scoring = None,
+        seed: int = 0,
+        effort: int = 1,
     ) -> None:
-        rows, y, self.n_train = np.concatenate(fold), target.values[fold[0]], len(fold[0])
-        self.table, self.n_classes, self.seed = table, target.n_classes, seed
-        enough = MIN_TREES + 2 * np.sqrt(len(table.codes))  # to draw each feature at a few roots
-        self.n_trees = effort * np.clip(TREE_BUDGET / len(y), MIN_TREES, enough)
-        self.codes, self.fitted = table.codes.take(rows, 1), dict[bytes, tuple]()
-        weights = 1 / np.bincount(y)[y] if self.n_classes else np.ones(len(y))
+        super().__init__(target, fold, scoring)
+        rows, y = np.concatenate([self.train, self.test]), target.values[self.train]
+        self.table, self.n_classes, self.n_trees = table, target.n_classes, effort * N_TREES
+        self.codes, self.seed = table.codes.take(rows, 1), seed + int(self.train.sum())
+        weights = np.ones(len(y)) if target.weights is None else target.weights[self.train]
+        weights = weights / (np.bincount(y, weights)[y] if self.n_classes else 1)
         weights *= len(y) / weights.sum()
         outputs = class_indicators(y, self.n_classes).T if self.n_classes else y[:, None]
         self.mean, self.root_weights = (
@@ -92,30 +76,20 @@ class RidgeAndForest(Judge):
         classes = y if self.n_classes > 2 else np.zeros(len(y))
         values = weights if self.n_classes > 2 else weights * (y - self.mean[-1])
         self.training = Training(classes.astype(np.uint32), values, weights)
-        design = standardise(table.numbers, fold[0]).astype(np.float32).take(rows, 1)
+        design = standardise(table.numbers, self.train).astype(np.float32).take(rows, 1)
         self.design = np.clip(design, -MAX_DEVIATIONS, MAX_DEVIATIONS, out=design)
         self.design -= (design[:, : len(y)] @ weights.astype(np.float32) / len(y))[:, None]
 
-    def predict(self, features: np.ndarray) -> np.ndarray:
-        return self._fit(np.sort(features))[1]
-
-    def importance(self, features: np.ndarray) -> np.ndarray:
-        """Each feature's share of the ridge weights, plus its share of the forest's gains."""
-        return self._fit(np.sort(features))[0][np.argsort(np.argsort(features))]
-
-    def _fit(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        if (key := features.tobytes()) not in self.fitted:  # one fit both ranks and predicts
-            importances, predictions = zip(
-                self._ridge(features), self._forest(features), strict=True
-            )
-            shares = sum(divide_or_zero(own, own.sum()) for own in importances)
-            self.fitted[key] = shares, np.array(predictions)
-        return self.fitted[key]
+    def fit(self, features: np.ndarray) -> Callable[[], np.ndarray]:
+        """A feature's importance is its share of the ridge weights, plus that of the forest's gains."""
+        importances, predictions = zip(self._ridge(features), self._forest(features), strict=True)
+        self.record(features, list(predictions))
+        return lambda: np.sum([divide_or_zero(own, own.sum()) for own in importances], axis=0)
 
     def _ridge(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Ridge regression on the target, or on the classes' indicators."""
         is_used = np.isin(self.table.owners, features)
-        train, test = np.hsplit(self.design[is_used], [self.n_train])
+        train, test = np.hsplit(self.design[is_used], [len(self.train)])
         weights = ridge_weights(train * self.root_weights, self.centred)
         squares = np.bincount(
             self.table.owners[is_used], np.square(weights, dtype=float).sum(axis=1)
@@ -128,10 +102,11 @@ class RidgeAndForest(Judge):
         n_drawn = max(
             np.sqrt(len(features)), 0 if self.n_classes else min(len(features) / 3, MAX_DRAWN)
         )
-        n_trees = int(self.n_trees * (0.5 if len(features) > WIDE_TABLE else 1))
         table = self.codes[features], self.table.is_categorical[features]
         rng = np.random.default_rng(self.seed)
-        gains, predicted = extra_trees(*table, self.training, n_trees, int(np.ceil(n_drawn)), rng)
+        gains, predicted = extra_trees(
+            *table, self.training, self.n_trees, int(np.ceil(n_drawn)), rng
+        )
         if self.n_classes > 2:  # the last classes may have no training sample
             return gains, np.pad(predicted, [(0, 0), (0, self.n_classes - predicted.shape[1])])
         return gains, self.mean + predicted * ([-1, 1] if self.n_classes else 1)
@@ -159,19 +134,3 @@ def ridge_weights(design: np.ndarray, y: np.ndarray) -> np.ndarray:
             np.square(y, dtype=float).sum() - errors, errors / 10, 1e-300
         )
     return fit(p * noise_to_signal)
-
-
-class ModelJudge(Judge):
-    """A user's own model."""
-
-    names = ("model",)
-
-    def __init__(self, model: Any, table: pd.DataFrame, target: Target, fold: Fold) -> None:
-        self.refitter, self.target, self.fold = Refitter(model, table), target, fold
-        self.classes = target.given.iloc[np.unique(target.values, return_index=True)[1]].to_numpy()
-
-    def predict(self, features: np.ndarray) -> np.ndarray:
-        train, test = map(self.refitter.only(np.sort(features)).take, self.fold)
-        fitted = self.refitter.fit(train, self.target.given.iloc[self.fold[0]])
-        predicted = np.asarray(fitted.predict(test)).reshape(1, -1, 1)
-        return 1.0 * (predicted == self.classes) if self.target.is_classification else predicted

@@ -1,87 +1,41 @@
 """The importance that a user's own model gives each feature, read through its Pipeline."""
 
 from copy import deepcopy
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from featsel.core.folds import Fold, make_folds
-from featsel.core.models import Refitter
 from featsel.core.sparse import is_sparse
-from featsel.core.target import Target
-from featsel.core.types import Seed
-from featsel.fast.known_models import floats_for
-from featsel.methods.criteria import default_model
-from featsel.methods.importance import permutation_importance
 
-N_SHUFFLES = 3  # for each feature in each round. Later rounds look again at those that survive
 # LightGBM and XGBoost can count splits, or the rows in them. A strong binary feature needs one
 # split, where a weak continuous one takes many, so we ask for the gain in their place.
 GAIN_FOR_COUNT = {"split": "gain"} | dict.fromkeys(["weight", "cover", "total_cover"], "total_gain")
 
 
-class ModelImportance:
-    """Fits the model afresh to the features at some positions, and gives each one's importance."""
-
-    def __init__(
-        self,
-        model: Any,
-        table: pd.DataFrame,
-        target: Target,
-        how: Any,
-        groups: np.ndarray | None,
-        random_state: Seed,
-    ) -> None:
-        if not callable(how) and how not in (None, "permutation"):
-            raise ValueError(f"importance must be 'permutation' or a function, not {how!r}.")
-        model = default_model(target) if model is None else model
-        self.table, self.target, self.how, self.groups = table, target, how, groups
-        values = None if callable(how) else floats_for(model, table)
-        self.refitter = Refitter(model, table, values)
-        self.y = target.given if values is None else target.given.to_numpy()
-        self.rng = np.random.default_rng(random_state)
-
-    def __call__(self, features: np.ndarray) -> np.ndarray:
-        importances = self._of_columns(self.refitter.only(features))
-        return importances[features] if self.refitter.needs_every_column else importances
-
-    def _of_columns(self, X: Any) -> np.ndarray:
-        if self.how == "permutation":
-            return self._by_permutation(X)
-        fitted = self.refitter.fit(X, self.y)
-        if callable(self.how):
-            return _checked(self.how(fitted, X, self.y), X)
-        *transformers, estimator = _steps_of(fitted)
-        if not (hasattr(estimator, "coef_") or hasattr(estimator, "feature_importances_")):
-            self.how = "permutation"
-            return self._by_permutation(X)
-        return self._traced(transformers, estimator, X)
-
-    def _by_permutation(self, X: Any) -> np.ndarray:
-        train, test = self._split
-        fitted = self.refitter.fit(X.take(train, axis=0), self.y.take(train))
-        held_out = X.take(test, axis=0), self.y.take(test)
-        drops = permutation_importance(fitted, *held_out, N_SHUFFLES, random_state=self.rng)
-        return drops.mean().to_numpy()
-
-    @cached_property
-    def _split(self) -> Fold:
-        return make_folds(3, self.table, self.target, self.groups, self.rng)[0]
-
-    @staticmethod
-    def _traced(transformers: list[Any], estimator: Any, X: Any) -> np.ndarray:
-        n_features = X.shape[1]
-        sources = np.arange(n_features)  # of each column that the next step receives
-        for transformer in transformers:
-            made = transformer.transform(deepcopy(X))  # a step may work in place
-            sources, X = sources[_source_columns(transformer, X, made)], made
-        return np.bincount(sources, _own_importance(estimator, X), minlength=n_features)
+class NoImportanceError(ValueError):
+    """The model has no importances of its own."""
 
 
-def _own_importance(estimator: Any, X: Any) -> np.ndarray:
+class MixedFeaturesError(NoImportanceError):
+    """A step such as PCA leaves no way to say whose importance is whose."""
+
+
+def own_importance(fitted: Any, X: Any) -> np.ndarray:
+    """One for each column of the rows X that it was fitted on."""
+    *transformers, estimator = _steps_of(fitted)
+    if not (hasattr(estimator, "coef_") or hasattr(estimator, "feature_importances_")):
+        raise NoImportanceError
+    n_features = X.shape[1]
+    sources = np.arange(n_features)  # of each column that the next step receives
+    for transformer in transformers:
+        made = transformer.transform(deepcopy(X))  # a step may work in place
+        sources, X = sources[_source_columns(transformer, X, made)], made
+    return np.bincount(sources, _of_estimator(estimator, X), minlength=n_features)
+
+
+def _of_estimator(estimator: Any, X: Any) -> np.ndarray:
     if not hasattr(estimator, "coef_"):
         if (kind := getattr(estimator, "importance_type", None)) in GAIN_FOR_COUNT:
             estimator.importance_type = GAIN_FOR_COUNT[kind]
@@ -90,17 +44,11 @@ def _own_importance(estimator: Any, X: Any) -> np.ndarray:
     if hasattr(estimator, "get_booster"):  # XGBoost's coef_ scrambles the classes' weights
         weights = np.array(list(estimator.get_booster().get_score().values()), ndmin=2)
         weights = weights.reshape(X.shape[1], -1).T
+    if is_sparse(X):
+        means, squares = (np.ravel(cells.mean(axis=0)) for cells in (X, X.power(2)))
+        return np.linalg.norm(weights, axis=0) * np.sqrt(np.maximum(squares - means**2, 0))
     # To a linear model that accepts missing values, they are zeros.
     return np.linalg.norm(weights, axis=0) * np.nan_to_num(_cells(X, float)).std(axis=0)
-
-
-def _checked(importances: Any, X: pd.DataFrame) -> np.ndarray:
-    if isinstance(importances, pd.Series) and importances.index.isin(X.columns).all():
-        importances = importances.reindex(X.columns)
-    values = np.asarray(importances, dtype=float)
-    if values.shape != X.shape[1:] or np.isnan(values).any():
-        raise ValueError(f"importance must give one number for each of the {X.shape[1]} features.")
-    return values
 
 
 def _steps_of(model: Any) -> list[Any]:
@@ -124,7 +72,7 @@ def _source_columns(transformer: Any, X: Any, made: Any) -> np.ndarray:
         trial = _cells(transformer.transform(_with_rows_moved(X, is_moved, down)))
         stayed, followed = _same_columns(trial, made), _same_columns(trial, made[down])
         if not (stayed | followed).all():
-            raise ValueError(
+            raise MixedFeaturesError(
                 f"This Pipeline's {type(transformer).__name__} mixes features, so rfe cannot tell "
                 "whose importance is whose. Pass importance='permutation'."
             )
