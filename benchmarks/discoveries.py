@@ -117,7 +117,9 @@ def by_knockpy(X, y, seed):
     from knockpy import KnockoffFilter
 
     np.random.seed(seed)  # noqa: NPY002 (it takes no generator)
-    return np.flatnonzero(KnockoffFilter().forward(X=stats.zscore(X), y=1.0 * y, fdr=LEVEL))
+    # Its logistic lasso fails with current scikit-learn, so classes get least squares.
+    knockoffs = KnockoffFilter(fstat_kwargs={"y_dist": "gaussian"})
+    return np.flatnonzero(knockoffs.forward(X=stats.zscore(X), y=1.0 * y, fdr=LEVEL))
 
 
 def by_hidimstat(X, y, seed):

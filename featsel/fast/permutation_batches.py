@@ -9,7 +9,7 @@ import pandas as pd
 from featsel.core.frames import as_narwhals
 from featsel.fast.metrics import Metric
 
-BATCH_ROWS, BATCH_CELLS = 2**14, 2**19  # a larger batch leaves the cache, and gains nothing
+BATCH_ROWS, BATCH_CELLS = 2**14, 2**18  # a larger batch leaves the cache, and gains nothing
 
 
 class Blocks:

@@ -12,6 +12,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve, cholesky, eigh, inv
 from scipy.optimize import isotonic_regression
+from scipy.special import fdtrc
 
 from featsel.core.arrays import as_mixed
 from featsel.core.feature_groups import FeatureGroups, Units
@@ -33,6 +34,7 @@ ROWS_PER_FUNCTION = 5  # with fewer, their correlations are estimated too badly 
 SLOW_FUNCTIONS = 2_000  # from here on, a single step can take seconds
 LEAST_NEW = 0.02  # of a basis function's variance. With less, it is not worth its cost
 CURVE_PENALTY = 1.5  # curves are many and lines are likelier, so a curve must earn more to enter
+CURVE_TEST_LEVEL = 0.1  # generous, since a missed curve costs more than a needless one
 N_EIGENVALUE_FOLDS = 5
 SMALLEST_EIGENVALUE = 1e-6  # keeps the correlations invertible when features are exact duplicates
 # Of the penalty that would keep noise out. The threshold needs many features let in, and in
@@ -83,6 +85,8 @@ def knockoff_selection(
     table, target = check_data(X, y, task)
     units = Units(table, feature_groups)
     functions, penalties = _expanded(table, units)
+    if not _curves_help(np.vstack(functions), penalties > 1, target):
+        functions, penalties = _expanded(table, units, has_curves=False)
     statistics, alpha = np.zeros(len(units)), None
     if varying := [own for own in functions if len(own)]:
         both = np.vstack([*varying, group_knockoffs(varying, np.random.default_rng(random_state))])
@@ -158,11 +162,14 @@ def maximum_entropy_gaps(correlations: np.ndarray, precision: np.ndarray) -> np.
     return gaps
 
 
-def _expanded(table: pd.DataFrame, units: Units) -> tuple[list[np.ndarray], np.ndarray]:
+def _expanded(
+    table: pd.DataFrame, units: Units, has_curves: bool = True
+) -> tuple[list[np.ndarray], np.ndarray]:
     """Each unit's standardised functions, less any that the earlier ones nearly repeat, and the
     factor on each one's penalty."""
     values, is_categorical = as_mixed(table)
-    n_curves, most = _n_curves(values, is_categorical), min(MAX_FUNCTIONS, MAX_CELLS // len(table))
+    n_curves = _n_curves(values, is_categorical) if has_curves else 0
+    most = min(MAX_FUNCTIONS, MAX_CELLS // len(table))
     functions, penalties = [], list[float]()
     for members in units.members:
         rows, is_curve = [], []
@@ -192,6 +199,21 @@ def _n_curves(values: np.ndarray, is_categorical: np.ndarray) -> int:
     n_lines = values.shape[1] + n_categories + np.isnan(values).any(axis=0).sum()
     spare = min(len(values) / ROWS_PER_FUNCTION, MAX_FUNCTIONS) - n_lines
     return int(max(spare, 0) // max(n_curved, 1))
+
+
+def _curves_help(design: np.ndarray, is_curve: np.ndarray, target: Target) -> bool:
+    """An F test of all the curves together. If the target is a line, they would only cost power."""
+    if not is_curve.any():
+        return True
+    outputs = standardise(target.outputs().T)
+    gram, with_y = gram_matrix(design) + 1e-6 * np.eye(len(design)), design @ outputs.T
+    by_lines, by_all = (
+        np.vdot(with_y[own], np.linalg.solve(gram[own][:, own], with_y[own]))
+        for own in (~is_curve, slice(None))
+    )
+    df = len(outputs) * is_curve.sum(), len(outputs) * (design.shape[1] - len(design) - 1)
+    left = max(outputs.size - by_all, 1e-9 * outputs.size)
+    return fdtrc(*df, max(by_all - by_lines, 0) / df[0] / (left / df[1])) < CURVE_TEST_LEVEL
 
 
 def _indicators(codes: np.ndarray) -> np.ndarray:
