@@ -4,7 +4,7 @@ A normal knockoff copies only correlations. So each feature is expanded into bas
 correlations also describe curved relations, and these get their knockoffs as one group.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -89,7 +89,10 @@ def knockoff_selection(
         functions, penalties = _expanded(table, units, has_curves=False)
     statistics, alpha = np.zeros(len(units)), None
     if varying := [own for own in functions if len(own)]:
-        both = np.vstack([*varying, group_knockoffs(varying, np.random.default_rng(random_state))])
+        # Shrinkage adds power, but it understates how alike curves are, which breaks the rate.
+        estimate = _sample_correlations if (penalties > 1).any() else _shrunk_correlations
+        knockoffs = group_knockoffs(varying, estimate, np.random.default_rng(random_state))
+        both = np.vstack([*varying, knockoffs])
         sizes, alpha = _lasso_sizes(both, np.tile(penalties, 2), target, 2 * len(varying))
         unit_of = np.repeat(range(len(units)), [len(own) for own in functions])
         statistics = np.bincount(unit_of, np.subtract(*sizes.reshape(2, -1)), len(units))
@@ -122,11 +125,13 @@ def basis_functions(feature: np.ndarray, n_curves: int) -> np.ndarray:
     return np.array([value, is_missing, *curves[:n_curves]])
 
 
-def group_knockoffs(groups: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
+def group_knockoffs(
+    groups: list[np.ndarray], estimate: Callable[[np.ndarray], np.ndarray], rng: np.random.Generator
+) -> np.ndarray:
     """Rows such that swapping any whole group with its knockoffs changes no correlation."""
     roots = [np.linalg.cholesky(own @ own.T / own.shape[1]) for own in groups]
     design = _block_diagonal(map(np.linalg.inv, roots)) @ np.vstack(groups)  # white within groups
-    correlations, ends = _estimate_correlations(design), np.cumsum([0, *map(len, groups)])
+    correlations, ends = estimate(design), np.cumsum([0, *map(len, groups)])
     precision = _inverse(correlations)
     # Each of a group's canonical variates gets a gap of its own, so that a near duplicate holds
     # back only the part of the knockoff that it repeats.
@@ -223,15 +228,17 @@ def _indicators(codes: np.ndarray) -> np.ndarray:
     return 1.0 * (places == rarest_first[counts[rarest_first] > 1, None])
 
 
-def _estimate_correlations(design: np.ndarray) -> np.ndarray:
-    """The sample's own, if it has enough rows: any shrinkage understates how alike features are.
+def _sample_correlations(design: np.ndarray) -> np.ndarray:
+    return gram_matrix(design) / design.shape[1] + SMALLEST_EIGENVALUE * np.eye(len(design))
 
-    With fewer rows its eigenvalues are too far apart, which leaves knockoffs no power. Then they
-    are measured on held-out samples (Bartz, 2016), which still keeps near duplicates near.
+
+def _shrunk_correlations(design: np.ndarray) -> np.ndarray:
+    """The sample's eigenvectors, with eigenvalues measured on held-out samples (Bartz, 2016).
+
+    The sample's own eigenvalues are too far apart when features are many. Shrinking them all alike
+    would understate how close near duplicates are, and let too many false discoveries through.
     """
     gram, held_out = gram_matrix(design), np.zeros(len(design))
-    if design.shape[1] >= ROWS_PER_FUNCTION * len(design):
-        return gram / design.shape[1] + SMALLEST_EIGENVALUE * np.eye(len(design))
     folds, is_slow = range(N_EIGENVALUE_FOLDS), len(design) > SLOW_FUNCTIONS
     for fold in with_progress(folds, "Correlations", len(folds), at_once=is_slow):
         test = design[:, fold::N_EIGENVALUE_FOLDS]

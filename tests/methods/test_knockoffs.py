@@ -29,7 +29,7 @@ def test_the_promise_on_real_features(name, effect):
 @pytest.mark.parametrize("has_classes", [False, True])
 def test_the_promise_on_gaussian_features(has_classes):
     studies = (planted(400, 50, 0.5, seed, 15, has_classes) for seed in range(40))
-    assert_controlled(studies, 0.65)
+    assert_controlled(studies, 0.75)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_the_threshold_by_hand():
 def test_swapping_a_group_with_its_knockoffs_changes_no_correlation():
     X = np.exp(planted(100_000, 3, 0.7, 0, n_informative=1)[0] / 2)
     groups = [standardise(np.array([x, np.log(x), x > 1]).T) for x in X.T]
-    both = np.vstack([*groups, knockoffs.group_knockoffs(groups, np.random.default_rng(1))])
+    both = np.vstack([*groups, knockoffs.group_knockoffs(groups, np.cov, np.random.default_rng(1))])
     swapped, (first, n_rows) = both.copy(), (len(groups[0]), len(both) // 2)
     swapped[:first], swapped[n_rows:][:first] = both[n_rows:][:first], both[:first]
     np.testing.assert_allclose(np.cov(swapped), np.cov(both), atol=0.04)
