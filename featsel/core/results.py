@@ -51,7 +51,7 @@ class Selection:
     p_values: pd.Series | None = None
     note: str | None = None
 
-    def plot(self) -> Axes:
+    def plot(self) -> "Axes":
         """A picture of the evidence: the curve, the path, a search's steps, or the scores."""
         from featsel.core import plots
 

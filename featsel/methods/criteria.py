@@ -87,7 +87,7 @@ class TrainingFit(Criterion):
 class InformationGain(Criterion):
     """The `information_gain` of the subset's features taken together. It fits no model."""
 
-    bins: Bins = 10
+    bins: "Bins" = 10
 
     def prepare(
         self, table: pd.DataFrame, target: Target, groups: Column | None, random_state: Seed

@@ -38,7 +38,7 @@ class SelectionCurve:
     metric: str
     k: int
 
-    def plot(self) -> Axes:
+    def plot(self) -> "Axes":
         """The curve, with a band of one standard error, and the chosen number marked."""
         from featsel.core.plots import plot_curve
 
