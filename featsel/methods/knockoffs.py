@@ -4,7 +4,7 @@ A normal knockoff copies only correlations. So each feature is expanded into bas
 correlations also describe curved relations, and these get their knockoffs as one group.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +12,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve, cholesky, eigh, inv
 from scipy.optimize import isotonic_regression
+from scipy.special import fdtrc
 
 from featsel.core.arrays import as_mixed
 from featsel.core.feature_groups import FeatureGroups, Units
@@ -33,6 +34,7 @@ ROWS_PER_FUNCTION = 5  # with fewer, their correlations are estimated too badly 
 SLOW_FUNCTIONS = 2_000  # from here on, a single step can take seconds
 LEAST_NEW = 0.02  # of a basis function's variance. With less, it is not worth its cost
 CURVE_PENALTY = 1.5  # curves are many and lines are likelier, so a curve must earn more to enter
+CURVE_TEST_LEVEL = 0.1  # generous, since a missed curve costs more than a needless one
 N_EIGENVALUE_FOLDS = 5
 SMALLEST_EIGENVALUE = 1e-6  # keeps the correlations invertible when features are exact duplicates
 # Of the penalty that would keep noise out. The threshold needs many features let in, and in
@@ -83,9 +85,14 @@ def knockoff_selection(
     table, target = check_data(X, y, task)
     units = Units(table, feature_groups)
     functions, penalties = _expanded(table, units)
+    if not _curves_help(np.vstack(functions), penalties > 1, target):
+        functions, penalties = _expanded(table, units, has_curves=False)
     statistics, alpha = np.zeros(len(units)), None
     if varying := [own for own in functions if len(own)]:
-        both = np.vstack([*varying, group_knockoffs(varying, np.random.default_rng(random_state))])
+        # Shrinkage adds power, but it understates how alike curves are, which breaks the rate.
+        estimate = _sample_correlations if (penalties > 1).any() else _shrunk_correlations
+        knockoffs = group_knockoffs(varying, estimate, np.random.default_rng(random_state))
+        both = np.vstack([*varying, knockoffs])
         sizes, alpha = _lasso_sizes(both, np.tile(penalties, 2), target, 2 * len(varying))
         unit_of = np.repeat(range(len(units)), [len(own) for own in functions])
         statistics = np.bincount(unit_of, np.subtract(*sizes.reshape(2, -1)), len(units))
@@ -118,11 +125,13 @@ def basis_functions(feature: np.ndarray, n_curves: int) -> np.ndarray:
     return np.array([value, is_missing, *curves[:n_curves]])
 
 
-def group_knockoffs(groups: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
+def group_knockoffs(
+    groups: list[np.ndarray], estimate: Callable[[np.ndarray], np.ndarray], rng: np.random.Generator
+) -> np.ndarray:
     """Rows such that swapping any whole group with its knockoffs changes no correlation."""
     roots = [np.linalg.cholesky(own @ own.T / own.shape[1]) for own in groups]
     design = _block_diagonal(map(np.linalg.inv, roots)) @ np.vstack(groups)  # white within groups
-    correlations, ends = _estimate_correlations(design), np.cumsum([0, *map(len, groups)])
+    correlations, ends = estimate(design), np.cumsum([0, *map(len, groups)])
     precision = _inverse(correlations)
     # Each of a group's canonical variates gets a gap of its own, so that a near duplicate holds
     # back only the part of the knockoff that it repeats.
@@ -158,11 +167,14 @@ def maximum_entropy_gaps(correlations: np.ndarray, precision: np.ndarray) -> np.
     return gaps
 
 
-def _expanded(table: pd.DataFrame, units: Units) -> tuple[list[np.ndarray], np.ndarray]:
+def _expanded(
+    table: pd.DataFrame, units: Units, has_curves: bool = True
+) -> tuple[list[np.ndarray], np.ndarray]:
     """Each unit's standardised functions, less any that the earlier ones nearly repeat, and the
     factor on each one's penalty."""
     values, is_categorical = as_mixed(table)
-    n_curves, most = _n_curves(values, is_categorical), min(MAX_FUNCTIONS, MAX_CELLS // len(table))
+    n_curves = _n_curves(values, is_categorical) if has_curves else 0
+    most = min(MAX_FUNCTIONS, MAX_CELLS // len(table))
     functions, penalties = [], list[float]()
     for members in units.members:
         rows, is_curve = [], []
@@ -194,6 +206,21 @@ def _n_curves(values: np.ndarray, is_categorical: np.ndarray) -> int:
     return int(max(spare, 0) // max(n_curved, 1))
 
 
+def _curves_help(design: np.ndarray, is_curve: np.ndarray, target: Target) -> bool:
+    """An F test of all the curves together. If the target is a line, they would only cost power."""
+    if not is_curve.any():
+        return True
+    outputs = standardise(target.outputs().T)
+    gram, with_y = gram_matrix(design) + 1e-6 * np.eye(len(design)), design @ outputs.T
+    by_lines, by_all = (
+        np.vdot(with_y[own], np.linalg.solve(gram[own][:, own], with_y[own]))
+        for own in (~is_curve, slice(None))
+    )
+    df = len(outputs) * is_curve.sum(), len(outputs) * (design.shape[1] - len(design) - 1)
+    left = max(outputs.size - by_all, 1e-9 * outputs.size)
+    return fdtrc(*df, max(by_all - by_lines, 0) / df[0] / (left / df[1])) < CURVE_TEST_LEVEL
+
+
 def _indicators(codes: np.ndarray) -> np.ndarray:
     """Of each category that occurs more than once, the commonest last. Missing is a category."""
     _, places, counts = np.unique(codes, return_inverse=True, return_counts=True)
@@ -201,15 +228,17 @@ def _indicators(codes: np.ndarray) -> np.ndarray:
     return 1.0 * (places == rarest_first[counts[rarest_first] > 1, None])
 
 
-def _estimate_correlations(design: np.ndarray) -> np.ndarray:
-    """The sample's own, if it has enough rows: any shrinkage understates how alike features are.
+def _sample_correlations(design: np.ndarray) -> np.ndarray:
+    return gram_matrix(design) / design.shape[1] + SMALLEST_EIGENVALUE * np.eye(len(design))
 
-    With fewer rows its eigenvalues are too far apart, which leaves knockoffs no power. Then they
-    are measured on held-out samples (Bartz, 2016), which still keeps near duplicates near.
+
+def _shrunk_correlations(design: np.ndarray) -> np.ndarray:
+    """The sample's eigenvectors, with eigenvalues measured on held-out samples (Bartz, 2016).
+
+    The sample's own eigenvalues are too far apart when features are many. Shrinking them all alike
+    would understate how close near duplicates are, and let too many false discoveries through.
     """
     gram, held_out = gram_matrix(design), np.zeros(len(design))
-    if design.shape[1] >= ROWS_PER_FUNCTION * len(design):
-        return gram / design.shape[1] + SMALLEST_EIGENVALUE * np.eye(len(design))
     folds, is_slow = range(N_EIGENVALUE_FOLDS), len(design) > SLOW_FUNCTIONS
     for fold in with_progress(folds, "Correlations", len(folds), at_once=is_slow):
         test = design[:, fold::N_EIGENVALUE_FOLDS]
