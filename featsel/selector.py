@@ -99,17 +99,14 @@ class Selector(SelectorMixin, BaseEstimator):
         return super().set_params(**params)
 
     def fit(
-        self,
-        X: Table,
-        y: Column | None = None,
-        groups: Column | None = None,
-        sample_weight: Column | None = None,
+        self, X: Table, y: Column | None = None, groups: Column | None = None, **fit_params: Column
     ) -> Self:
         """Choose the features. `groups` goes to any method that can take it.
 
         Those are the ones that cross-validate or test against chance, and any with `**options`.
-        A method that cannot take `sample_weight` refuses it.
+        `sample_weight` goes to the method too, which refuses it if it cannot use it.
         """
+        # Naming sample_weight above would tell scikit-learn that every method takes it.
         method = Method(self.method, self._options)
         if not _is_table(X):
             dtype = object if isinstance(X, list) else None
@@ -119,7 +116,7 @@ class Selector(SelectorMixin, BaseEstimator):
         cut = self._cut(table.shape[1])
         own = {name: cut.pop(name) for name in list(cut) if method.takes(name)}
         y = y if y is None or np.iterable(y) else np.asarray(y)
-        self.result_ = method(X, y, groups, sample_weight, **own)
+        self.result_ = method(X, y, groups, **fit_params, **own)
         self.features_ = self._kept(cut)
         check_count("at_least", self.at_least, at_least=0)
         if len(self.features_) < self.at_least:

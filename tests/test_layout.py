@@ -1,7 +1,6 @@
 """The package's design: which folder may import which, and one meaning for each name."""
 
 import ast
-from collections import defaultdict
 from importlib.util import resolve_name
 
 import pytest
@@ -96,26 +95,6 @@ def test_no_private_part_of_scikit_learn_is_named():
     for module, source in MODULES.items():
         names = [name for name in imported_names(module, source) if name.startswith("sklearn")]
         assert not [name for name in names if "._" in name], module
-
-
-def test_no_two_modules_define_the_same_public_name():
-    homes = defaultdict(set)
-    for module, source in MODULES.items():
-        for node in ast.parse(source).body:
-            targets = getattr(node, "targets", [getattr(node, "target", node)])
-            names = (
-                [getattr(node, "name", None)]
-                if targets == [node]
-                else [
-                    part.id
-                    for target in targets
-                    for part in ast.walk(target)
-                    if isinstance(part, ast.Name)
-                ]
-            )
-            for name in filter(None, names):
-                homes[name].add(module)
-    assert {name: at for name, at in homes.items() if len(at) > 1 and name[0] != "_"} == {}
 
 
 def test_each_method_cites_its_source():

@@ -27,7 +27,7 @@ def make_folds(
         cv = cv.split(table, target.values, groups)
     elif not np.iterable(cv) or isinstance(cv, str):
         raise ValueError(f"cv must be a number, a splitter or (train, test) pairs, not {cv!r}.")
-    rows = np.arange(len(table))
+    rows = np.arange(table.shape[0])
     folds = [(rows[train], rows[test]) for train, test in cv]
     if not folds:
         raise ValueError("cv gave no folds. A generator of folds can be used only once.")

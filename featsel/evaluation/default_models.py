@@ -81,7 +81,7 @@ class RidgeAndForest(Evaluator):
         self.design -= (design[:, : len(y)] @ weights.astype(np.float32) / len(y))[:, None]
 
     def fit(self, features: np.ndarray) -> Callable[[], np.ndarray]:
-        """A feature's importance is its share of the ridge weights, plus that of the forest's gains."""
+        """An importance is a share of the ridge weights, plus a share of the forest's gains."""
         importances, predictions = zip(self._ridge(features), self._forest(features), strict=True)
         self.record(features, list(predictions))
         return lambda: np.sum([divide_or_zero(own, own.sum()) for own in importances], axis=0)

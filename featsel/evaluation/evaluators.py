@@ -52,6 +52,7 @@ class Evaluator(ABC):
         """Try fitted models on the held-out rows X. Plain predictions may stand for a model."""
         if not len(self.test):
             return
+        outcome: list[Any]
         if self.scorer is None:
             outcome = [self._predictions(model, X) for model in models]
         else:

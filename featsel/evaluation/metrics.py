@@ -1,7 +1,8 @@
 """The default scores, each with every sample's influence on it, from which errors are estimated.
 
 A sample's influence is how far it pulls the score from its mean. The root of the summed squares is
-the standard error, and differences of influences give the error of a difference (DeLong et al., 1988).
+the standard error, and differences of influences give the error of a difference, as in
+DeLong's test.
 """
 
 import numpy as np

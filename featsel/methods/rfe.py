@@ -99,6 +99,7 @@ def rfe(
         model = default_model(target)
 
     def rank(evaluator: Any, sizes: list[int]) -> np.ndarray:
+        fit: Importance
         if has_shortcut:
             quick = LogisticWeights if target.is_classification else LeastSquaresWeights
             fit = quick(table.iloc[evaluator.train], evaluator.training)
@@ -118,7 +119,7 @@ def rfe(
             ranking = rank(evaluator, sizes)
             return [units.positions(ranking[:size]) for size in tried]
 
-        folds = make_folds(cv, X, target, as_pandas(groups), rng)
+        folds = make_folds(cv, X if is_sparse(X) else table, target, as_pandas(groups), rng)
         scores = score_subsets(subsets, table, target, folds, model, scoring, group_codes)
         k = min(size for size in tried if size >= scores.sufficient_size(tried))
         curve, n_fits = (
@@ -194,7 +195,8 @@ def _model_importance(
     rng: np.random.Generator,
 ) -> Importance:
     """By the user's function, by the model's own importances, or else by permutation."""
-    refitter, training, split = evaluator.refitter, evaluator.training, []
+    refitter, training = evaluator.refitter, evaluator.training
+    split: list[np.ndarray] = []  # the rows to fit and to shuffle, once permutation is in use
 
     def by_function(features: np.ndarray) -> np.ndarray:
         fitted, X = evaluator.fitted(features)

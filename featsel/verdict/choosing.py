@@ -16,6 +16,7 @@ from featsel.verdict.preparing import Prepared
 from featsel.verdict.significance import Findings, find_significant
 
 # With nothing significant, the best of many sizes must beat chance by this many standard errors.
+# A user's model is owed its best subset, as by `rfe`, so for it one is enough.
 ERRORS_FROM_NOTHING = 4
 MIN_HELD_OUT = 1_500  # predictions behind each point of the curve. Small tables repeat their folds
 MAX_REPEATS = 4
@@ -56,8 +57,8 @@ def choose(data: Prepared, request: Request) -> Choice:
     if not (
         folds := sample.folds(n_repeats if asked is None and request.model is None else 1)
     ) or not len(units):
-        ranking = [*required, *first, *range(len(units))]
-        return Choice(data, findings, pd.unique(np.array(ranking, int)), asked or len(first))
+        order = np.array([*required, *first, *range(len(units))], int)
+        return Choice(data, findings, pd.unique(order), asked or len(first))
 
     sizes = geometric_sizes(asked or max(len(fixed), 1), len(units))
     # The best of more features than rows is partly luck, so there each fold must find it again.
@@ -72,7 +73,8 @@ def choose(data: Prepared, request: Request) -> Choice:
 
     scores = sample.score(subsets, folds, request.model, request.scoring)
     gains, errors = scores.gains_over(0)
-    has_signal = findings.significant or (gains > ERRORS_FROM_NOTHING * errors).any()
+    needed = ERRORS_FROM_NOTHING if request.model is None else 1
+    has_signal = findings.significant or (gains > needed * errors).any()
     size = asked or (scores.sufficient_size([0, *sizes]) if has_signal else len(required))
 
     # The mean over the folds is far steadier than any one ranking.

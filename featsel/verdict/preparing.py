@@ -140,8 +140,8 @@ class Prepared:
                 test &= ~np.isin(self.groups, self.groups[train])
             if test.sum() > 1 and train.sum() > 1:
                 folds.append((np.flatnonzero(train), np.flatnonzero(test)))
-        tested = self.target.values[np.concatenate([test for _, test in folds] or [[]]).astype(int)]
-        return folds if len(folds) > 1 and len(np.unique(tested)) > 1 else []
+        tested = {value for _, test in folds for value in self.target.values[test]}
+        return folds if len(folds) > 1 and len(tested) > 1 else []
 
 
 def prepare(

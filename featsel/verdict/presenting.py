@@ -102,8 +102,8 @@ def _remarks(report: Contents) -> list[str]:
         times = report.validation.times_kept
         steady = [label for label in report.features if times[label] == n_folds]
         lines[0] += (
-            f" Repeated on {n_folds} other sets of rows, the selection kept {times.sum() / n_folds:.3g} "
-            f"features on average, and of this list every time: {_some(steady) or 'none'}."
+            f" Repeated in {n_folds} folds, the selection kept {times.sum() / n_folds:.3g} on "
+            f"average. Those on this list that it kept every time: {_some(steady) or 'none'}."
         )
     if report.identifiers:
         lines.append(
@@ -124,7 +124,7 @@ def _chart(curve: SelectionCurve) -> str:
     from matplotlib import rc_context, style
     from matplotlib.figure import Figure
 
-    settings = {
+    settings: Any = {
         "svg.fonttype": "none",
         "svg.hashsalt": "featsel",
         "legend.frameon": False,

@@ -70,7 +70,8 @@ def _conclude(kept: float, everything: float, margin: float, metric: str) -> str
     gain = kept - everything
     facts = (
         f"With the whole selection repeated in each fold, held-out {metric} is {kept:.3f}, against "
-        f"{everything:.3f} with all features: a difference of {gain:+.3f}, give or take {margin:.3f}."
+        f"{everything:.3f} with all features: a difference of {gain:+.3f}, give or take "
+        f"{margin:.3f}."
     )
     if gain > max(margin, NOTICEABLE):
         return f"Selection helps. {facts}"

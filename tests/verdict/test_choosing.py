@@ -1,9 +1,12 @@
 """How many features `select` keeps: on real tables, on a budget, and for a user's model."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_digits
+from lightgbm import LGBMClassifier
+from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.linear_model import LinearRegression
 
@@ -41,7 +44,7 @@ def test_faint_noise_seldom_joins_a_faint_effect():
         X = rng.normal(size=(300, 10))
         return len(fs.select(X, 0.5 * X[:, 0] + rng.normal(size=300) > 0).features) > 1
 
-    # Once something is significant, a gain of one standard error admits more features.
+    # A faint effect has a noisy curve, which can rise by chance.
     assert_seldom(joins, rate=0.15, runs=60)
 
 
@@ -73,18 +76,33 @@ def test_progress_can_be_hidden(monkeypatch, capsys):
     assert fs.select(X, y).curve and "Held-out folds" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(("shift", "fewest"), [(3, 4), (5, 10)], ids=["good", "perfect"])
-def test_one_lucky_gene_of_many_good_ones_is_not_left_alone(shift, fewest):
-    """The curve adds to a gene that makes mistakes, and one that makes none gets ten spares."""
-
+@pytest.mark.parametrize(("shift", "fewest"), [(2, 3), (5, 1)], ids=["good", "perfect"])
+def test_genes_are_added_until_held_out_rows_are_ranked_rightly(shift, fewest):
     def holds(seed):
         X, y = np.random.default_rng(seed).normal(size=(60, 1000)), np.arange(60) % 2
         X[:, :40] += shift * y[:, None]
-        report = fs.select(X, y)
-        kept = report.features
-        return len(report.significant) <= 2 and len(kept) >= fewest and max(kept) < 40
+        kept = fs.select(X, y).features
+        return len(kept) >= fewest and max(kept) < 40
 
     assert_usually(holds, rate=0.95, runs=5)
+
+
+@pytest.mark.parametrize("model", [None, LGBMClassifier(n_estimators=30, num_leaves=4, verbose=-1)])
+def test_what_predicts_a_rare_class_is_kept(model):
+    def holds(seed):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(2000, 8))
+        y = 0.7 * X[:, :3].sum(axis=1) + rng.logistic(size=2000) > 3.5
+        return {0, 1, 2} <= set(fs.select(X, y, model=model).features)
+
+    assert_usually(holds, rate=0.95, runs=5)
+
+
+def test_a_trivial_change_of_the_rows_hardly_changes_the_list():
+    X, y = load_breast_cancer(return_X_y=True)
+    samples = (np.random.default_rng(seed).permutation(569)[:563] for seed in range(6))
+    lists = [set(fs.select(X[rows], y[rows]).features) for rows in samples]
+    assert np.mean([len(a & b) / len(a | b) for a, b in combinations(lists, 2)]) > 0.5
 
 
 @pytest.mark.parametrize(

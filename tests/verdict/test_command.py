@@ -82,16 +82,21 @@ def test_long_names_are_shown_whole_and_a_very_low_score_stays_in_the_chart(brow
     with browser.new_page() as page:
         page.set_content(report.to_html())
         assert set(X) <= set(page.locator("td").all_text_contents())
-        boxes = page.locator("svg text, svg circle").evaluate_all(
-            "all => all.map(p => p.getBBox()).map(b => [b.x, b.y, b.x+b.width, b.y+b.height])"
-        )
-        assert (np.min(boxes, axis=0)[:2] >= -1).all() and (
-            np.max(boxes, axis=0)[2:] <= [401, 223]
-        ).all()
-        ticks = page.locator("svg path + text").all()
-        lowest_first = sorted(ticks, key=lambda tick: -tick.bounding_box()["y"])
-        levels = [float(tick.text_content()) for tick in lowest_first]
-        assert levels == sorted(levels) and levels[0] <= report.curve.scores["score"].min()
+        assert page.locator("svg").bounding_box()["height"] > 200
+    low, high = report.curve.plot().get_ylim()
+    assert low <= report.curve.scores["score"].iloc[1:].min() and high <= 1
+
+
+def test_every_kept_feature_is_shown_and_no_axis_passes_one(browser):
+    X, y, _ = fs.datasets.make_running(200, n_noise=60)
+    report = fs.select(X.assign(close=y + np.random.default_rng(0).normal(0, 0.3, 200)), y, k=45)
+    assert all(f"keep   {name}:" in str(report) for name in report.without_leaks.features)
+    assert report.curve.plot().get_ylim()[1] <= 1
+    with browser.new_page(color_scheme="dark") as page:
+        page.set_content(report.to_html())
+        assert page.locator("td strong:visible", has_text="keep").count() == 45
+        label = page.locator("svg text", has_text="features kept")
+        assert label.evaluate("text => getComputedStyle(text).fill") == "rgb(255, 255, 255)"
 
 
 def test_a_wide_report_is_short_until_it_is_unfolded(browser):
@@ -106,6 +111,12 @@ def test_a_wide_report_is_short_until_it_is_unfolded(browser):
         assert page.locator("td:first-child:visible").count() == 510
 
 
+def test_another_score(capsys):
+    assert select("--scoring", "neg_mean_absolute_error") == 0
+    assert "held-out neg_mean_absolute_error is -0." in " ".join(capsys.readouterr().out.split())
+    assert select("--scoring", "accurate") == 2 and "accurate" in capsys.readouterr().err
+
+
 def test_a_budget_a_required_feature_and_a_group(capsys):
     assert select("-k", "1", "--keep", "CHANCE") == 0
     assert capsys.readouterr().out.startswith("Keep 1 of 3 features: chance.")
@@ -116,8 +127,9 @@ def test_a_budget_a_required_feature_and_a_group(capsys):
 def test_a_possible_leak_must_be_settled_before_it_is_written(capsys):
     X, y, _ = fs.datasets.make_noise(100, n_noise=2)
     X.assign(refunded=y, price=y).to_csv("in.csv", index=False)
-    assert select("--output", "out.csv") == 2 and not Path("out.csv").exists()
-    assert re.search("'refunded'.*--keep.*--exclude", capsys.readouterr().err)
+    assert select("--output", "out.csv", "--report", "out.html") == 2
+    assert not Path("out.csv").exists() and "possible leak" in Path("out.html").read_text("utf-8")
+    assert re.search("--exclude refunded.*--keep refunded", capsys.readouterr().err)
     for option, header in ("--keep", "refunded,price"), ("--exclude", "price"):
         assert select("--output", "out.csv", "--overwrite", option, "refunded") == 0
         assert Path("out.csv").read_text(encoding="utf-8-sig").splitlines()[0] == header

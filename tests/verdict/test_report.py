@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -134,7 +135,7 @@ def test_in_a_pipeline():
 def test_selection_is_repeated_in_each_fold_so_noise_scores_at_chance():
     checked = fs.select(*fs.datasets.make_noise(150, n_noise=200)[:2]).validation
     assert checked.scores["kept"].mean().max() < 0.56
-    assert "does not help" in checked.conclusion
+    assert "helps" not in checked.conclusion
 
 
 def test_it_says_when_selection_helps():
@@ -168,7 +169,9 @@ def test_a_leak_opens_the_report_which_also_answers_without_it(plant, evidence):
     found = fs.select(X.assign(**plant(y, np.random.default_rng(0))), y)
     assert f"possible leak: {evidence}" in found.table.loc["after", "reason"]
     opening = " ".join(str(found).split("\nkeep ")[0].split())
-    assert "Is 'after' known" in opening and "the answer becomes: Keep" in opening
+    question, instruction = opening.split("Keep ")
+    assert question.startswith("Is 'after' known") and "--exclude after" in question
+    assert all(f"'{name}'" in question and name not in instruction for name in found.leaks)
     assert found.without_leaks.features
     assert found.without_leaks.features == fs.select(X, y).features
 
@@ -261,17 +264,35 @@ def test_a_bad_option_is_named(mixed, options, message):
 
 
 @pytest.mark.parametrize(
-    ("gains", "words"),
+    ("gain", "margin", "words"),
     [
-        ([0.04, 0.05, 0.06], "Selection helps"),
-        ([-0.01, 0, 0.01], "fewer features do as well"),
-        ([-0.12, -0.02, 0.08], "may lower it"),
-        ([-0.04, -0.05, -0.06], "it costs about 0.05"),
+        (0.05, 0.02, "Selection helps"),
+        (0.05, 0.07, "cannot tell"),
+        (0.005, 0.001, "do as well"),
+        (-0.004, 0.003, "do as well"),
+        (-0.005, 0.03, "cannot tell"),
+        (-0.05, 0.02, "Selection lowers"),
     ],
 )
-def test_the_conclusion_weighs_the_gain_against_its_spread(gains, words):
-    scores = pd.DataFrame({("kept", "linear"): 0.8 + np.array(gains), ("all", "linear"): 0.8})
-    assert words in validation._conclude(scores, "R²")
+def test_the_conclusion_weighs_the_gain_against_its_error(gain, margin, words):
+    assert words in validation._conclude(0.8 + gain, 0.8, margin, "R²")
+
+
+def test_every_score_shown_is_from_folds_that_repeat_the_whole_selection():
+    """The best of 2,000 irrelevant features would score far above chance on its own rows."""
+    X, y, _ = fs.datasets.make_noise(200, n_noise=2000)
+    report = fs.select(X, y, k=10)
+    assert report.curve.scores["score"].max() < 0.68
+    [first] = re.findall(r"ROC AUC is (0\.\d+)", " ".join(str(report).split()))
+    assert float(first) == pytest.approx(report.validation.scores["kept"].mean().max(), abs=0.03)
+
+
+def test_a_report_does_not_change_with_the_callers_arrays():
+    X, y, _ = fs.datasets.make_running(100, task="regression")
+    expected, X, y = str(fs.select(X.to_numpy(), y)), X.to_numpy(copy=True), y.to_numpy(copy=True)
+    report = fs.select(X, y)
+    X[:], y[:] = 0, 0
+    assert str(report) == expected
 
 
 def test_the_notes_count_sampled_rows_apart_from_those_left_out():
