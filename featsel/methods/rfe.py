@@ -167,7 +167,7 @@ def by_unit(importance: Importance, units: Units, *tiers: list[int]) -> Importan
     """The importance of groups of features: the Euclidean norm of their members', or the highest
     where none is above 0.
 
-    Units in the first tier outrank those in the second, and those outrank all the others.
+    Units in an earlier tier outrank those in a later one, and those in none come last.
     """
     if len(units) == len(units.of_feature) and not any(tiers):
         return importance

@@ -20,6 +20,7 @@ from featsel.verdict.significance import Findings, find_significant
 ERRORS_FROM_NOTHING = 4
 MIN_HELD_OUT = 1_500  # predictions behind each point of the curve. Small tables repeat their folds
 MAX_REPEATS = 4
+MERE_COPY = 0.99  # of its variance that the significant features explain
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,12 @@ def choose(data: Prepared, request: Request) -> Choice:
     # The best of more features than rows is partly luck, so there each fold must find it again.
     is_wide = len(units) > len(data.values) and not asked
     given = units.of_feature[findings.interacting].tolist() if is_wide else first
-    places = []
+    # A mere copy of a significant feature would share its importance, and add nothing.
+    is_new = findings.explanation.share_explained < MERE_COPY
+    tiers, places = [required, given, [*first, *units.of_feature[is_new].tolist()]], []
 
     def subsets(evaluator: Evaluator) -> list[np.ndarray]:
-        ranking = _rank(evaluator, sample, sizes, required, given)
+        ranking = _rank(evaluator, sample, sizes, tiers)
         places.append(np.argsort(ranking))
         return [units.positions(ranking[:size]) for size in [0, *sizes]]
 
@@ -84,13 +87,14 @@ def choose(data: Prepared, request: Request) -> Choice:
 
 
 def _rank(
-    evaluator: Evaluator, data: Prepared, sizes: list[int], required: list[int], first: list[int]
+    evaluator: Evaluator, data: Prepared, sizes: list[int], tiers: list[list[int]]
 ) -> np.ndarray:
-    """RFE by the evaluator's importances, or by the default models' if it has none."""
+    """RFE by a user's model, which heeds only the required features. If it has no importances, or
+    there is none, by the default models, with each tier of features above the next."""
     if isinstance(evaluator, ModelEvaluator):
         try:
-            return eliminate(by_unit(evaluator.importance, data.units, required), sizes[::-1])
+            return eliminate(by_unit(evaluator.importance, data.units, tiers[0]), sizes[::-1])
         except NoImportanceError:
             fold = evaluator.train, evaluator.test[:0]
             evaluator = RidgeAndForest(data.encoded, data.target, fold, seed=data.seed)
-    return eliminate(by_unit(evaluator.importance, data.units, required, first), sizes[::-1])
+    return eliminate(by_unit(evaluator.importance, data.units, *tiers), sizes[::-1])
