@@ -81,7 +81,7 @@ class RidgeAndForest(Evaluator):
         self.design -= (design[:, : len(y)] @ weights.astype(np.float32) / len(y))[:, None]
 
     def fit(self, features: np.ndarray) -> Callable[[], np.ndarray]:
-        """An importance is a share of the ridge weights, plus a share of the forest's gains."""
+        """An importance is a share of what the ridge explains, plus one of the forest's gains."""
         importances, predictions = zip(self._ridge(features), self._forest(features), strict=True)
         self.record(features, list(predictions))
         return lambda: np.sum([divide_or_zero(own, own.sum()) for own in importances], axis=0)
@@ -90,13 +90,13 @@ class RidgeAndForest(Evaluator):
         """Ridge regression on the target, or on the classes' indicators."""
         is_used = np.isin(self.table.owners, features)
         train, test = np.hsplit(self.design[is_used], [len(self.train)])
-        weights = ridge_weights(train * self.root_weights, self.centred)
-        squares = np.bincount(
-            self.table.owners[is_used], np.square(weights, dtype=float).sum(axis=1)
-        )
-        return np.sqrt(squares[features]), self.mean + self.spread * (test.T @ weights).astype(
-            float
-        )
+        train = train * self.root_weights
+        weights = ridge_weights(train, self.centred)
+        # A weight times its feature's covariance with the target is its part of what the fit
+        # explains. By weights alone, lone noise would outrank correlated features that share theirs.
+        parts = np.abs(weights * (train @ self.centred), dtype=float).sum(axis=1)
+        explained = np.bincount(self.table.owners[is_used], parts)[features]
+        return explained, self.mean + self.spread * (test.T @ weights).astype(float)
 
     def _forest(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         n_drawn = max(
