@@ -15,6 +15,7 @@ from featsel.fast.compiling import compiled
 from featsel.fast.ranks import dense_ranks
 
 MIN_SPLIT = 5  # samples. Smaller nodes are most of a full tree's cost, and little of its accuracy
+CHANCE_GAIN = 4  # variances: a cut counts for what it gains beyond two standard errors
 MAX_DEPTH = 40  # only sparse features, which peel off a few samples at a time, go deeper
 
 
@@ -63,21 +64,24 @@ def extra_trees(
             node = Training(
                 training.outputs[train], training.values[train], training.weights[train]
             )
-            totals, size, is_pure = np.zeros(n_outputs), 0.0, True
+            totals, size, squares, is_pure = np.zeros(n_outputs), 0.0, 0.0, True
             for i in range(len(train)):
                 totals[node.outputs[i]] += node.values[i]
                 size += node.weights[i]
+                squares += node.values[i] ** 2 / node.weights[i]
                 is_pure &= node.outputs[i] == node.outputs[0] and node.values[i] == node.values[0]
             n_drawn = 0 if is_pure or len(train) < MIN_SPLIT or depth == MAX_DEPTH else max_features
             j, gain, shuffle, cut = _best_random_cut(
-                codes, is_categorical, train, node, totals, size, n_drawn, rng
+                codes, is_categorical, train, node, totals, size, TIE * squares, n_drawn, rng
             )
             if j < 0:
                 for sample in test:
                     for k in range(n_outputs):
                         predictions[sample, k] += totals[k] / size
                 continue
-            decrease[j] += gain
+            # A useless cut gains the node's variance on average, and the best of several more.
+            variance = (squares - np.sum(totals**2) / size) / (len(train) - 1)
+            decrease[j] += max(gain - CHANCE_GAIN * variance, 0)
             middle = start + _partition(train, codes[j], shuffle, cut)
             test_middle = test_start + _partition(test, codes[j], shuffle, cut)
             nodes.append((start, middle, test_start, test_middle, depth + 1))
@@ -93,6 +97,7 @@ def _best_random_cut(
     node: Training,
     totals: np.ndarray,
     size: float,
+    rounding: float,
     n_drawn: int,
     rng: np.random.Generator,
 ) -> tuple[int, float, int, int]:
@@ -100,10 +105,6 @@ def _best_random_cut(
     outputs, values, weights = node
     own, left = np.empty(len(samples), np.uint8), np.zeros(len(totals))
     best, best_gain, best_shuffle, best_cut = -1, -np.inf, 1, 0
-    # In a small node many cuts tie. Rounding depends on the processor, so it must not choose.
-    rounding = 0.0
-    for i in range(len(values)):
-        rounding += TIE * values[i] ** 2 / weights[i]
     for attempt in range(4 * n_drawn):  # draw on for a while until one can be cut
         if attempt >= n_drawn and best >= 0:
             break
@@ -128,6 +129,7 @@ def _best_random_cut(
             gain += ((left[k] if len(left) > 1 else left_sum) - totals[k] * left_size / size) ** 2
             left[k] = 0
         gain *= size / (left_size * (size - left_size))
+        # In a small node many cuts tie. Rounding depends on the processor, so it must not choose.
         if gain > best_gain + rounding:
             best, best_gain, best_shuffle, best_cut = j, gain, shuffle, cut
     return best, best_gain, best_shuffle, best_cut
