@@ -93,7 +93,7 @@ class RidgeAndForest(Evaluator):
         train = train * self.root_weights
         weights = ridge_weights(train, self.centred)
         # A weight times its feature's covariance with the target is its part of what the fit
-        # explains. By weights alone, lone noise would outrank correlated features that share theirs.
+        # explains. By weights alone, noise would outrank correlated features, which share theirs.
         parts = np.abs(weights * (train @ self.centred), dtype=float).sum(axis=1)
         explained = np.bincount(self.table.owners[is_used], parts)[features]
         return explained, self.mean + self.spread * (test.T @ weights).astype(float)

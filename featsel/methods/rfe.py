@@ -94,16 +94,18 @@ def rfe(
     units, group_codes = Units(table, feature_groups), check_groups(X, groups)
     kept, rng = units.named(keep, "keep"), np.random.default_rng(random_state)
     has_shortcut = model is None and importance is None and sample_weight is None
-    if model is None:
+    if model is None and not (has_shortcut and k is not None):
         as_numbers(table)  # for its message, which names the features
         model = default_model(target)
 
-    def rank(evaluator: Any, sizes: list[int]) -> np.ndarray:
+    def rank(rows: np.ndarray, sizes: list[int], evaluator: Any = None) -> np.ndarray:
+        """On these training rows. An evaluator that is given remembers how its fits did."""
         fit: Importance
         if has_shortcut:
             quick = LogisticWeights if target.is_classification else LeastSquaresWeights
-            fit = quick(table.iloc[evaluator.train], evaluator.training)
+            fit = quick(table.iloc[rows], target.take(rows))
         else:
+            evaluator = evaluator or ModelEvaluator(model, table, target, (rows, rows[:0]))
             fit = _model_importance(evaluator, importance, scoring, group_codes, rng)
         return eliminate(by_unit(fit, units, kept), sizes)
 
@@ -116,19 +118,17 @@ def rfe(
         tried = [0, *sorted({sizes[abs(np.log(sizes) - own).argmin()] for own in wanted})]
 
         def subsets(evaluator: Any) -> list[np.ndarray]:
-            ranking = rank(evaluator, sizes)
+            ranking = rank(evaluator.train, sizes, evaluator)
             return [units.positions(ranking[:size]) for size in tried]
 
         folds = make_folds(cv, X if is_sparse(X) else table, target, as_pandas(groups), rng)
         scores = score_subsets(subsets, table, target, folds, model, scoring, group_codes)
         k = min(size for size in tried if size >= scores.sufficient_size(tried))
-        curve, n_fits = (
-            scores.curve(tried, k),
-            len(folds) * (len(sizes) + has_shortcut * len(tried)),
-        )
+        curve = scores.curve(tried, k)
+        n_fits = len(folds) * (len(sizes) + has_shortcut * (len(tried) - 1))
     check_k(k, len(units), len(kept))
-    sizes, everything = elimination_sizes(len(units), k, step), np.arange(len(table))
-    ranking = rank(ModelEvaluator(model, table, target, (everything, everything[:0])), sizes)
+    sizes = elimination_sizes(len(units), k, step)
+    ranking = rank(np.arange(len(table)), sizes)
     places = np.argsort(units.positions(ranking)) + 1
     labels = units.labels[ranking].tolist()
     rounds = [(size, labels[smaller:size]) for size, smaller in pairwise(sizes)]
