@@ -13,9 +13,9 @@ from featsel.core.sparse import SparseTable
 NUMBER_KINDS = "biuf"  # NumPy's letters for booleans, integers and floats
 TIME_KINDS = "mM"
 HAS_INFINITY = "hold an infinity. Replace it with a finite number or a missing value."
-LARGEST = 1e100
+LARGEST = 1e120
 EXTREME_UNITS = (
-    "values above 1e100, or none above 1e-100, which cannot be squared. Change the units."
+    "values above 1e120, or none above 1e-120, which cannot be squared. Change the units."
 )
 HAS_MISSING = (
     "have missing values (NaN), and this method needs a number in every cell. Fill them "
@@ -44,12 +44,14 @@ def as_numbers(table: pd.DataFrame) -> np.ndarray:
     return values
 
 
-def as_mixed(table: pd.DataFrame, keep_integers: bool = False) -> tuple[np.ndarray, np.ndarray]:
+def as_mixed(
+    table: pd.DataFrame, keep_integers: bool = False, any_units: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
     """The table as floats with NaN for missing values, and a flag for each categorical feature.
 
     Categories are numbered 0, 1, … in order of appearance, and dates count as numbers.
     The floats may be a view: never write to them. With `keep_integers`, a table of nothing but
-    int64 stays so.
+    int64 stays so. A method that squares no value may take `any_units`.
     """
     table, kinds = _with_kinds(table)
     is_categorical = np.array([kind not in NUMBER_KINDS + TIME_KINDS for kind in kinds], bool)
@@ -60,7 +62,10 @@ def as_mixed(table: pd.DataFrame, keep_integers: bool = False) -> tuple[np.ndarr
     else:
         values = table.to_numpy(dtype=float)
     if not _is_surely_ordinary(values):
-        _refuse_extremes(_sizes(values), table.columns)
+        sizes = _sizes(values)
+        _refuse(np.isinf(sizes), table.columns, HAS_INFINITY)
+        if not any_units:
+            _refuse_extremes(sizes, table.columns)
     return values, is_categorical
 
 

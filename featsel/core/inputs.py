@@ -20,11 +20,12 @@ def check_data(
     sample_weight: Column | None = None,
     *,
     keep_sparse: bool = False,
+    any_units: bool = False,
 ) -> tuple[pd.DataFrame, Target]:
     """Check a table and its target, each alone and against the other."""
     table = check_table(X, keep_sparse=keep_sparse)
     check_aligned(X, y, "y")
-    return table, replace(check_target(y, task), weights=check_weights(X, sample_weight))
+    return table, replace(check_target(y, task, any_units), weights=check_weights(X, sample_weight))
 
 
 def check_weights(X: Table, sample_weight: Column | None) -> np.ndarray | None:

@@ -48,7 +48,7 @@ def class_indicators(codes: np.ndarray, n_classes: int) -> np.ndarray:
     return (codes == np.arange(n_classes)[:, None]).astype(float)
 
 
-def check_target(y: Column, task: Task = None) -> Target:
+def check_target(y: Column, task: Task = None, any_units: bool = False) -> Target:
     """Check y, and decide between classification and regression unless `task` says."""
     check_choice("task", task, ["classification", "regression", None])
     series = check_column(y)
@@ -64,7 +64,7 @@ def check_target(y: Column, task: Task = None) -> Target:
     if task is None and is_number:
         task = "classification" if _look_like_classes(labels, len(series)) else "regression"
     if task == "regression":
-        if is_extreme(np.abs(labels[[0, -1]].astype(float)).max()):
+        if not any_units and is_extreme(np.abs(labels[[0, -1]].astype(float)).max()):
             raise ValueError(f"The target has {EXTREME_UNITS}")
         return Target(series, values.astype(float), 0)
     if len(labels) == len(series) > 2:

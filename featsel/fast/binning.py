@@ -28,7 +28,7 @@ def bin_table(table: pd.DataFrame, bins: Bins, strategy: Strategy = "quantile") 
             matrix.data, matrix.indptr, len(table), n_bins, strategy == "uniform"
         )
         return SparseCodes(matrix, codes, zero_codes, n_bins + 1)
-    values, is_categorical = as_mixed(table, keep_integers=True)
+    values, is_categorical = as_mixed(table, keep_integers=True, any_units=True)
     # Small whole numbers are codes already. Read as unsigned, a negative one is huge.
     if values.dtype == np.int64 and (highest := values.view(np.uint64).max(axis=0)).max() < n_bins:
         return Codes(np.ascontiguousarray(values.T), highest + 1)

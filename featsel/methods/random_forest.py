@@ -56,7 +56,7 @@ def tree_importance(
     >>> sorted(tree_importance(X, y).nlargest(2).index)
     ['xor_0', 'xor_1']
     """
-    table, target = check_data(X, y, task)
+    table, target = check_data(X, y, task, any_units=True)
     ranks, is_categorical = rank_features(table)
     rng = np.random.default_rng(random_state)
     shares = forest_shares(ranks, is_categorical, target, n_trees, max_depth, max_features, rng)
@@ -101,7 +101,7 @@ def rank_features(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
     A split depends only on the order of a feature's values, so one sort serves every tree.
     """
-    values, is_categorical = as_mixed(table)
+    values, is_categorical = as_mixed(table, any_units=True)
     return dense_ranks(values.T), is_categorical
 
 

@@ -121,7 +121,7 @@ def weigh_by_target_gap(y: np.ndarray, rows: np.ndarray, others: np.ndarray) -> 
 
 
 def _as_space(table: pd.DataFrame, squared: bool) -> Space:
-    values, is_categorical = as_mixed(table)
+    values, is_categorical = as_mixed(table, any_units=True)
     points = _min_max_scale(values)
     points[:, is_categorical] = values[:, is_categorical]
     points[is_missing := np.isnan(values)] = MISSING_VALUE

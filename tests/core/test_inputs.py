@@ -72,6 +72,19 @@ def test_units_do_not_matter_and_inputs_are_untouched(method, X, y):
 
 
 @each_method
+@pytest.mark.parametrize("unit", [1e160, 1e-170])
+@pytest.mark.parametrize("named", ["'a'", "target"])
+def test_extreme_units_change_nothing_or_are_refused(method, X, unit, named):
+    of_feature, of_target = (unit, 1) if named == "'a'" else (1, unit)
+    try:
+        found = method(X.assign(a=X.a * of_feature), (X.a - X.b) * of_target)
+    except ValueError as error:
+        assert named in str(error) and "units" in str(error)
+    else:
+        assert_same(found, method(X, X.a - X.b))
+
+
+@each_method
 def test_a_read_only_array_works_like_a_table(method, X, y):
     array = X.to_numpy(copy=True)
     array.flags.writeable = False
@@ -124,9 +137,6 @@ def test_a_column_that_is_not_numbers_is_named(method, X, column, message):
     ("spoil", "message"),
     [
         (lambda X, y: (X.assign(b=np.inf), y), "'b'.*infinity"),
-        (lambda X, y: (X.assign(b=X.b * 1e160), y), "'b'.*units"),
-        (lambda X, y: (X.assign(b=X.b * 1e-170), y), "'b'.*units"),
-        (lambda X, y: (X, y * 1e-170), "target.*units"),
         (lambda X, y: (X, y.mask(y.index == 3)), "missing in 1 of 80"),
         (lambda X, y: (X, y * np.inf), "infinity"),
         (lambda X, y: (X, ["a"] * 80), "one class"),

@@ -35,9 +35,10 @@ def test_what_is_said_of_a_feature_alone_agrees_with_a_rank_test(tumours):
 
 
 def test_a_near_copys_share_is_its_squared_rank_correlation(tumours):
-    X, _, report = tumours
+    X, y, found = tumours
+    report = fs.select(X, y, k=len(found.significant))  # which leaves their near copies out
     claims = report.table["reason"].str.extract(r"near copy of '(.*)', .* (\d+)%").dropna()
-    assert len(claims) > 1
+    assert len(claims) > 3
     for name, (original, percent) in claims.iterrows():
         assert original in report.features
         assert int(percent) == round(100 * stats.spearmanr(X[name], X[original]).statistic ** 2)
